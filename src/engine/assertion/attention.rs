@@ -253,7 +253,8 @@ mod tests {
         let attention =
             Attention { layers: 2, heads: 2, input: (0..4).map(token).collect(), output: vec![token(9)], weights };
         let (name, revision, device, precision, system, text, reply_start, triple, expected) = Default::default();
-        let model = Info { name, revision, family: Family::T5, device, precision, window: None, chat: false };
+        let model =
+            Info { name, revision, family: Family::T5, device, precision, window: None, chat: false, tuning: None };
         let input =
             Input { style: Style::Sequence, system, text, reply_start, sections: [1..3, 3..4, 0..0], cut: [0; 3] };
         Study::new(

@@ -188,7 +188,7 @@ mod tests {
 
     fn fit(parts: [&str; 3], family: Family, limit: usize) -> Result<Input> {
         let (name, revision, device, precision) = Default::default();
-        let model = Info { name, revision, family, device, precision, window: None, chat: false };
+        let model = Info { name, revision, family, device, precision, window: None, chat: false, tuning: None };
         Input::fit(parts, &model, limit, |prompt| match prompt {
             Prompt::Plain(text) => Ok(text.chars().count()),
             _ => unreachable!(),

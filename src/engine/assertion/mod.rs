@@ -1,10 +1,13 @@
 //! Asking a model for a triple's assertion, and seeing what it looked at.
 
 pub mod attention;
+pub mod dataset;
+pub mod generator;
 pub mod input;
 pub mod stored;
 pub mod suggest;
 pub mod text;
+pub mod tuning;
 
 use super::Result;
 use super::model::{Family, Generator, ModelChoice};

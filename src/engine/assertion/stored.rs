@@ -131,5 +131,8 @@ pub fn newest_run(workspace: &Workspace) -> Result<Option<i64>> {
 }
 
 pub fn has_prediction(workspace: &Workspace, key: &str) -> Result<bool> {
-    Ok(workspace.db().prepare_cached("SELECT 1 FROM predictions WHERE key = ?")?.exists([key])?)
+    Ok(workspace
+        .db()
+        .prepare_cached("SELECT 1 FROM predictions WHERE key = ?1 UNION ALL SELECT 1 FROM answers WHERE key = ?1")?
+        .exists([key])?)
 }

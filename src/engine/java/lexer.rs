@@ -39,6 +39,36 @@ pub fn code_tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     tokens(text).filter(|token| !matches!(token.kind, TokenKind::Space | TokenKind::Comment))
 }
 
+/// The tokens as the language defines them: `==`, `->` and `1e-3` are one each, where [`code_tokens`] has several.
+pub fn lexemes(text: &str) -> Vec<&str> {
+    const OPERATORS: [&str; 25] = [
+        ">>>=", "<<=", ">>=", ">>>", "...", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "->", "::", "<<", ">>",
+        "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
+    ];
+    let digit_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let run = |from: usize| from + text[from..].bytes().take_while(|&b| is_word_byte(b) || b == b'.').count();
+    let (mut found, mut end) = (Vec::new(), 0);
+    for token in code_tokens(text) {
+        let start = token.span.start as usize;
+        if start < end {
+            continue;
+        }
+        end = token.span.end as usize;
+        if token.kind == TokenKind::Number || (token.text == "." && digit_at(end)) {
+            end = run(start);
+            let is_hex = token.text.starts_with("0x") || token.text.starts_with("0X");
+            let opens_exponent = text[..end].ends_with(if is_hex { ['p', 'P'] } else { ['e', 'E'] });
+            if opens_exponent && text[end..].starts_with(['+', '-']) && digit_at(end + 1) {
+                end = run(end + 1);
+            }
+        } else if token.kind == TokenKind::Symbol {
+            end = OPERATORS.iter().find(|&it| text[start..].starts_with(it)).map_or(end, |it| start + it.len());
+        }
+        found.push(&text[start..end]);
+    }
+    found
+}
+
 /// `text` without its comments, and without the lines that held nothing else.
 pub fn strip_comments(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
@@ -167,12 +197,23 @@ mod tests {
         assert_eq!(strip_comments(source), "a();\n  b(\"// </s>\", '\"');\n  c( \"\"\"\n /* y */\n\"\"\");");
     }
 
+    #[test]
+    fn operators_and_numbers_are_whole_lexemes() {
+        let found = lexemes("f(a>=-1.5e-3f,x->.5,0xE-1,A::b,\"a b\"!=c>>>=2)// no");
+        assert_eq!(found.join(" "), "f ( a >= - 1.5e-3f , x -> .5 , 0xE - 1 , A :: b , \"a b\" != c >>>= 2 )");
+    }
+
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
         fn tokens_cover_the_text(text in r#"[a-c1é"'/*\\ \n.;]{0,40}"#) {
             prop_assert_eq!(tokens(&text).map(|token| token.text).collect::<String>(), text);
+        }
+
+        #[test]
+        fn lexemes_hold_the_code(text in r#"[ae1é"'/*=<>+ .-]{0,40}"#) {
+            prop_assert_eq!(lexemes(&text).concat(), code_tokens(&text).map(|token| token.text).collect::<String>());
         }
 
         #[test]

@@ -84,12 +84,33 @@ impl ModelChoice {
     }
 
     fn load<T>(&self, local: Loader<T>, remote: fn(Remote) -> Result<T>, progress: &Progress) -> Result<T> {
-        let (path, revision) = match self.source()? {
-            Source::Endpoint(name) => return remote(Remote::new(name, &self.endpoint)?),
-            Source::Hub(id) => hub::find(id).map(|snapshot| (snapshot.folder, snapshot.commit))?,
-            Source::Path(path) => hash_weights(&path, progress).map(|hash| (path, hash))?,
-        };
+        if let Source::Endpoint(name) = self.source()? {
+            return remote(Remote::new(name, &self.endpoint)?);
+        }
+        let (path, revision) = self.locate(progress)?;
         local(self.model.trim(), &path, &revision, self.device, self.precision, progress)
+    }
+
+    /// The model, ready to be fine-tuned. Each of `markers` becomes one token.
+    pub fn start(&self, markers: &[&str], seed: u64, progress: &Progress) -> Result<local::train::Start> {
+        let (path, revision) = self.locate(progress)?;
+        local::start((self.model.trim(), &path, &revision), self.device, markers, seed, progress)
+    }
+
+    /// When a model on disk was last written, which tells cheaply that it is no longer the one loaded.
+    pub fn modified(&self) -> Option<std::time::SystemTime> {
+        let Ok(Source::Path(path)) = self.source() else { return None };
+        let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        entries.chain([path.clone()]).filter_map(|file| file.metadata().ok()?.modified().ok()).max()
+    }
+
+    /// Where the model's files are, and their revision.
+    fn locate(&self, progress: &Progress) -> Result<(PathBuf, String)> {
+        match self.source()? {
+            Source::Endpoint(_) => refuse!("a model behind an endpoint has no files here; name a hub id or a folder"),
+            Source::Hub(id) => hub::find(id).map(|snapshot| (snapshot.folder, snapshot.commit)),
+            Source::Path(path) => hash_weights(&path, progress).map(|hash| (path, hash)),
+        }
     }
 
     /// A folder comes before a hub id of the same spelling, as it does in `transformers`.

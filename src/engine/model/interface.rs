@@ -57,7 +57,13 @@ pub struct Info {
     pub window: Option<usize>,
     /// Whether it takes instructions through a chat template.
     pub chat: bool,
+    /// What the study that fine-tuned it noted of its inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<serde_json::Value>,
 }
+
+/// Where [`Info::tuning`] is in a model's config.json.
+pub const TUNING_KEY: &str = "testloom";
 
 #[derive(Clone, Debug)]
 pub enum Prompt {

@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+/// What the name of a file begins with until it is whole.
+pub const DRAFT_PREFIX: &str = ".testloom-";
+
 /// Writes a file so that `path` holds either its old contents or all the new ones, whatever happens.
 pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
     let into = |file: &File| {
@@ -27,7 +30,7 @@ pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Sen
         refuse!("cannot write {}: its folder does not exist", path.display());
     };
     // Made as any new file is, since a temporary file's own permissions are private.
-    let draft = tempfile::Builder::new().prefix(".testloom-").make_in(folder, |name| File::create_new(name));
+    let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |name| File::create_new(name));
     let draft = draft.map_err(Error::at(path))?;
     if let Some(found) = existing {
         draft.as_file().set_permissions(found.permissions()).map_err(Error::at(path))?;

@@ -11,7 +11,7 @@ mod latex;
 mod parquet;
 mod svg;
 
-pub use atomic::write_atomically;
+pub use atomic::{DRAFT_PREFIX, write_atomically};
 
 /// A whole number with commas between its thousands.
 pub fn grouped(number: usize) -> String {

@@ -15,8 +15,11 @@ use std::time::Duration;
 const APPLICATION_ID: i32 = 0x4C4F_4F4D;
 
 /// Format `n` is what the first `n` of these build. A released migration never changes.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/001-workbench.sql"), include_str!("migrations/002-predictions.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/001-workbench.sql"),
+    include_str!("migrations/002-predictions.sql"),
+    include_str!("migrations/003-datasets.sql"),
+];
 
 /// Checking every page of a larger file would make opening slow. Its labels and runs are still
 /// checked, and other damage is reported when it is read.

@@ -158,6 +158,7 @@ impl Remote {
             precision: "unknown".into(),
             window: None,
             chat: true,
+            tuning: None,
         };
         Ok(Self { name: name.into(), info, client, refused: Default::default() })
     }

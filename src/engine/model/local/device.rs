@@ -7,6 +7,9 @@ use crate::engine::{Error, Result};
 use candle_core::{Device, utils};
 use std::sync::OnceLock;
 
+/// candle walks the graph of a training step by recursion.
+const STACK_BYTES: usize = 64 << 20;
+
 /// The device that a choice leads to, such as "CPU, 2 threads" or "CUDA 0".
 pub fn describe_device(choice: DeviceChoice) -> Result<String> {
     Ok(describe(&open(choice)?))
@@ -55,7 +58,7 @@ fn threads() -> usize {
 /// Does `work` inside a pool of its own. Inside a pool, each of the many small parallel steps
 /// starts at once; in a shared one, a waiting thread could take up another job and miss a Cancel.
 pub fn on_threads<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads()).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads()).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Error::Input(format!("no threads could be started ({error}); close other programs")))?
         .install(work)
 }

@@ -15,6 +15,7 @@ mod t5;
 #[cfg(test)]
 mod tests;
 mod text;
+pub mod train;
 
 pub use check::{Comparison, check_gpu};
 pub use device::describe_device;
@@ -62,6 +63,17 @@ pub fn scorer(
 ) -> Result<Box<dyn PairScorer>> {
     let checkpoint = Checkpoint::open(name, path, revision, device, precision, progress)?;
     Ok(Box::new(embed::LocalScorer::load(&checkpoint)?))
+}
+
+/// Loads a T5 from a folder to be fine-tuned, in f32. Each of `markers` becomes one token.
+pub fn start(
+    (name, path, revision): (&str, &Path, &str),
+    device: DeviceChoice,
+    markers: &[&str],
+    seed: u64,
+    progress: &Progress,
+) -> Result<train::Start> {
+    train::Start::load(&Checkpoint::open(name, path, revision, device, Precision::F32, progress)?, markers, seed)
 }
 
 impl From<candle_core::Error> for Error {

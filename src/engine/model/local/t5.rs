@@ -217,6 +217,8 @@ pub struct T5 {
     /// Tied embeddings are too large for a head, by the root of the model's width.
     head_scale: f64,
     start: u32,
+    /// The numbers that a layer keeps of each token for its gradients, attention weights aside.
+    kept_a_token: usize,
     sizes: Sizes,
     device: Device,
 }
@@ -249,6 +251,7 @@ impl T5 {
             head: head.into(),
             head_scale: if scaled { (model as f64).powf(-0.5) } else { 1.0 },
             start: config.decoder_start_token_id.unwrap_or(0),
+            kept_a_token: 16 * model + 3 * config.d_ff.get(),
             sizes,
             device: weights.device().clone(),
         })
@@ -295,8 +298,14 @@ impl T5 {
         let length = hidden.dim(1)?;
         let real = targets.iter().enumerate().flat_map(|(row, ids)| (0..ids.len()).map(move |at| row * length + at));
         let real = Tensor::from_iter(real.map(|at| at as u32), &self.device)?;
-        let logits = self.logits(hidden.flatten_to(1)?.index_select(&real, 0)?)?;
-        Ok(candle_nn::loss::cross_entropy(&logits, &Tensor::new(targets.concat(), &self.device)?)?)
+        let hidden = (hidden.flatten_to(1)?.index_select(&real, 0)? * self.head_scale)?;
+        nn::cross_entropy(&self.head.forward(&hidden)?, &targets.concat())
+    }
+
+    /// About how many numbers the pass of one example holds until its gradients are done.
+    pub fn kept_for_gradients(&self, input: usize, target: usize) -> usize {
+        let (tokens, layers) = (input + target, self.encoder.blocks.len().max(self.sizes.layers) + 1);
+        layers * tokens * (self.sizes.heads * tokens + self.kept_a_token) + 4 * target * self.sizes.vocabulary
     }
 
     fn decode(&self, cache: &mut Cache, tokens: &Tensor, mask: &Tensor, pass: &mut Pass) -> Result<Tensor> {

@@ -9,7 +9,7 @@ pub use weights::Weights;
 use super::device;
 use super::text::{self, Text};
 use crate::engine::error::refuse;
-use crate::engine::model::{DeviceChoice, Family, Info, Precision};
+use crate::engine::model::{DeviceChoice, Family, Info, Precision, TUNING_KEY};
 use crate::engine::progress::Progress;
 use crate::engine::{Error, Result};
 use candle_core::Device;
@@ -104,6 +104,7 @@ impl<'a> Checkpoint<'a> {
             precision: weights.precision(),
             window: Some(window),
             chat,
+            tuning: self.config.get(TUNING_KEY).cloned(),
         }
     }
 }

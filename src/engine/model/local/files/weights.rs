@@ -3,6 +3,7 @@
 use super::damaged;
 use super::stored::{Form, Index, Stored};
 use crate::engine::Result;
+use crate::engine::error::refuse;
 use crate::engine::model::Precision;
 use crate::engine::model::local::device;
 use crate::engine::model::local::nn::Matrix;
@@ -24,6 +25,8 @@ enum Source {
     Files(PathBuf, Index),
     /// Whatever is asked for, drawn from the seed and the tensor's name.
     Random(u64),
+    /// Handed out without a copy, unless they are made trainable.
+    Held(BTreeMap<String, Tensor>),
 }
 
 pub struct Weights {
@@ -51,6 +54,10 @@ impl Weights {
 
     pub fn random(seed: u64, device: &Device, precision: Precision, progress: &Progress) -> Self {
         Self::new(Source::Random(seed), device, precision, progress)
+    }
+
+    pub fn held(tensors: BTreeMap<String, Tensor>, device: &Device, progress: &Progress) -> Self {
+        Self::new(Source::Held(tensors), device, Precision::F32, progress)
     }
 
     fn new(source: Source, device: &Device, precision: Precision, progress: &Progress) -> Self {
@@ -117,7 +124,11 @@ impl Weights {
 
     /// Whether a file holds this tensor.
     pub fn has(&self, name: &str) -> bool {
-        matches!(&self.source, Source::Files(_, index) if index.contains_key(name))
+        match &self.source {
+            Source::Files(_, index) => index.contains_key(name),
+            Source::Held(tensors) => tensors.contains_key(name),
+            Source::Random(_) => false,
+        }
     }
 
     /// Whether asking for this tensor would fail.
@@ -134,6 +145,10 @@ impl Weights {
         self.progress.check()?;
         match &self.source {
             Source::Files(path, index) => find(path, index, name, shape)?.dense(name, dtype, &self.progress),
+            Source::Held(tensors) => match tensors.get(name).filter(|tensor| tensor.dims() == shape) {
+                Some(tensor) => Ok(tensor.clone()),
+                None => refuse!("the weights have no {name} of the shape {shape:?}"),
+            },
             Source::Random(seed) => Ok(random(*seed, name, shape)?.to_dtype(dtype)?),
         }
     }

@@ -1,6 +1,6 @@
 //! Scaled dot-product attention, in which a group of query heads may share one head of keys.
 
-use super::{Pass, cpu};
+use super::{Pass, cpu, grad};
 use crate::engine::Result;
 use candle_core::{D, Device, Tensor};
 use candle_nn::ops;
@@ -33,6 +33,9 @@ impl Attend<'_> {
         if on_cpu && queries <= FEW_QUERIES && captured.is_none() && pass.dropout.is_none() {
             return cpu::attend(self);
         }
+        if grad::suits(self.queries) && heads == key_heads && self.scale == 1.0 && captured.is_none() {
+            return grad::attend(self, pass.next_dropout());
+        }
         // The CPU's product reads a part of a cache in place. Not every GPU's does.
         let readable = |x: &Tensor| if on_cpu { Ok(x.clone()) } else { x.contiguous() };
         let grouped = self.queries.reshape((batch, key_heads, (), size))?;
@@ -58,6 +61,9 @@ impl Attend<'_> {
 
 /// From (batch, token, head × size) to (batch, head, token, size).
 pub fn split_heads(x: &Tensor, heads: usize) -> Result<Tensor> {
+    if grad::suits(x) {
+        return grad::split_heads(x, heads);
+    }
     let (batch, tokens, width) = x.dims3()?;
     Ok(x.reshape((batch, tokens, heads, width / heads))?.transpose(1, 2)?.contiguous()?)
 }

@@ -19,16 +19,16 @@ pub fn suits(x: &Tensor) -> bool {
 }
 
 /// A tensor's storage, locked for reading.
-struct Held<'a>(Box<dyn Deref<Target = Storage> + 'a>, usize);
+pub struct Held<'a>(Box<dyn Deref<Target = Storage> + 'a>, usize);
 
 impl<'a> Held<'a> {
-    fn new(x: &'a Tensor) -> Self {
+    pub fn new(x: &'a Tensor) -> Self {
         let (storage, layout) = x.storage_and_layout();
         Self(Box::new(storage), layout.start_offset())
     }
 
     /// From the tensor's first element to the end of its storage.
-    fn floats(&self) -> candle_core::Result<&[f32]> {
+    pub fn floats(&self) -> candle_core::Result<&[f32]> {
         let Storage::Cpu(storage) = &**self.0 else { candle_core::bail!("expected a tensor on the CPU") };
         Ok(&storage.as_slice()?[self.1..])
     }
@@ -50,15 +50,25 @@ impl<F: Fn(&mut [f32])> InplaceOp1 for Overwrite<F> {
     }
 }
 
+/// Hands `change` the number and the values of each row.
+pub fn each_row(values: &mut [f32], width: usize, change: impl Fn(usize, &mut [f32]) + Sync) {
+    values.par_chunks_mut(width).enumerate().with_min_len(GRAIN.div_ceil(width)).for_each(|(at, row)| change(at, row));
+}
+
+/// The same for a contiguous tensor, in place.
+pub fn overwrite(x: &Tensor, change: impl Fn(usize, &mut [f32]) + Sync) -> Result<()> {
+    let width = x.dim(D::Minus1)?;
+    Ok(x.inplace_op1(&Overwrite(|values: &mut [f32]| each_row(values, width, &change)))?)
+}
+
 /// Replaces each element of `x` by a function of it and of the element of `other`, which repeats if it is shorter.
 pub fn combine(x: &Tensor, other: &Tensor, function: impl Fn(f32, f32) -> f32 + Sync) -> Result<()> {
-    let (width, held) = (x.dim(D::Minus1)?, Held::new(other));
+    let held = Held::new(other);
     let other = &held.floats()?[..other.elem_count()];
-    Ok(x.inplace_op1(&Overwrite(|x: &mut [f32]| {
-        x.par_chunks_mut(width).enumerate().with_min_len(GRAIN.div_ceil(width)).for_each(|(row, x)| {
-            x.iter_mut().zip(&other[row * width % other.len()..]).for_each(|(x, &other)| *x = function(*x, other));
-        });
-    }))?)
+    overwrite(x, |at, row| {
+        let other = &other[at * row.len() % other.len()..];
+        row.iter_mut().zip(other).for_each(|(x, &other)| *x = function(*x, other));
+    })
 }
 
 /// `x · matrixᵀ + bias`. Computed that way round, the product repacks all the weights on every call.
@@ -127,19 +137,37 @@ fn transpose(
     result
 }
 
-pub fn activate(x: &Tensor, activation: Activation) -> Result<()> {
-    fn each(x: &Tensor, function: impl Fn(f32) -> f32 + Sync) -> candle_core::Result<()> {
-        x.inplace_op1(&Overwrite(|x: &mut [f32]| {
-            x.par_chunks_mut(GRAIN).for_each(|x| x.iter_mut().for_each(|x| *x = function(*x)));
-        }))
+/// The argument of the logistic function in the GELU with a tanh: (1 + tanh u) / 2 is that function of 2u.
+const GELU: (f32, f32) = (1.595_769_2, 0.044_715);
+
+pub fn activate_row(row: &mut [f32], activation: Activation) {
+    let row = row.iter_mut();
+    match activation {
+        Activation::Relu => row.for_each(|x| *x = if *x < 0.0 { 0.0 } else { *x }),
+        Activation::Silu => row.for_each(|x| *x /= 1.0 + exp(-*x)),
+        Activation::GeluTanh => row.for_each(|x| *x /= 1.0 + exp(-GELU.0 * (*x + GELU.1 * *x * *x * *x))),
+        Activation::Gelu => row.for_each(|x| *x *= normal_cdf(*x)),
     }
-    Ok(match activation {
-        Activation::Relu => each(x, |x| if x < 0.0 { 0.0 } else { x }),
-        Activation::Silu => each(x, |x| x / (1.0 + exp(-x))),
-        // (1 + tanh u) / 2 is the logistic function of 2u.
-        Activation::GeluTanh => each(x, |x| x / (1.0 + exp(-1.595_769_2 * (x + 0.044_715 * x * x * x)))),
-        Activation::Gelu => each(x, |x| x * normal_cdf(x)),
-    }?)
+}
+
+/// Multiplies each gradient by the activation's slope at its input.
+pub fn scale_by_slope(gradients: &mut [f32], inputs: &[f32], activation: Activation) {
+    // The slope of x · logistic(u), where u rises by `rise` with x.
+    let gated = |x: f32, u: f32, rise: f32| {
+        let gate = 1.0 / (1.0 + exp(-u));
+        gate + x * gate * (1.0 - gate) * rise
+    };
+    let pairs = gradients.iter_mut().zip(inputs);
+    match activation {
+        Activation::Relu => pairs.for_each(|(gradient, &x)| *gradient = if x > 0.0 { *gradient } else { 0.0 }),
+        Activation::Silu => pairs.for_each(|(gradient, &x)| *gradient *= gated(x, x, 1.0)),
+        Activation::GeluTanh => pairs.for_each(|(gradient, &x)| {
+            *gradient *= gated(x, GELU.0 * (x + GELU.1 * x * x * x), GELU.0 * (1.0 + 3.0 * GELU.1 * x * x));
+        }),
+        Activation::Gelu => {
+            pairs.for_each(|(gradient, &x)| *gradient *= normal_cdf(x) + x * 0.398_942_3 * exp(-0.5 * x * x));
+        }
+    }
 }
 
 /// The scale, mask and bias of an attention, which turn a row of products into weights.
@@ -177,13 +205,9 @@ impl Scoring<'_> {
 
 /// Turns the products of queries and keys into weights, in place.
 pub fn attention_weights(scores: Tensor, attend: &Attend) -> Result<Tensor> {
-    let (_, heads, queries, keys) = scores.dims4()?;
+    let (_, heads, queries, _) = scores.dims4()?;
     Scoring::with(attend, |scoring| {
-        Ok(scores.inplace_op1(&Overwrite(|scores: &mut [f32]| {
-            scores.par_chunks_mut(keys).enumerate().with_min_len(GRAIN.div_ceil(keys)).for_each(|(at, row)| {
-                scoring.weigh(row, at / queries / heads, at / queries % heads, at % queries);
-            });
-        }))?)
+        overwrite(&scores, |at, row| scoring.weigh(row, at / queries / heads, at / queries % heads, at % queries))
     })?;
     Ok(scores)
 }
@@ -237,7 +261,7 @@ fn mix(weights: &[f32], values: &[f32], mixed: &mut [f32]) {
 }
 
 #[inline]
-fn dot(a: &[f32], b: &[f32]) -> f32 {
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (a, b) in a.iter().zip(b) {

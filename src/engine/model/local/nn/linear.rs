@@ -1,6 +1,6 @@
 //! Weight matrices, and products with them.
 
-use super::cpu;
+use super::{cpu, grad};
 use crate::engine::Result;
 use crate::engine::model::local::files::Weights;
 use candle_core::quantized::QTensor;
@@ -44,6 +44,11 @@ impl Linear {
     }
 
     pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        if let (Matrix::Dense(matrix), None) = (&self.matrix, &self.bias)
+            && grad::suits(matrix)
+        {
+            return grad::linear(x, matrix);
+        }
         let mut shape = x.dims().to_vec();
         let rows = x.contiguous()?.reshape(((), x.dim(D::Minus1)?))?;
         let biased = |y: Tensor| self.bias.iter().try_fold(y, |y, bias| y.broadcast_add(bias));

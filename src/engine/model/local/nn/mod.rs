@@ -2,10 +2,12 @@
 //!
 //! Each has a general form, which runs on every device and has a gradient. candle's fused
 //! operations have none and do not say so, so they and the kernels in `cpu` are taken only for
-//! tensors that no variable leads to.
+//! tensors that no variable leads to. On the CPU, training takes the layers in `grad` where it can.
 
 mod attention;
 pub mod cpu;
+mod dropout;
+mod grad;
 mod linear;
 
 pub use attention::{Attend, causal_mask, mask, padding_mask, split_heads};
@@ -15,15 +17,14 @@ use super::files::Weights;
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
-use candle_core::Tensor;
+use candle_core::{DType, Tensor};
 use candle_nn::ops;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use dropout::Dropout;
 
 /// What one pass through a network carries beside its tensors.
 pub struct Pass<'a> {
     pub progress: &'a Progress,
-    dropout: Option<(f64, ChaCha8Rng)>,
+    dropout: Option<Dropout>,
     /// When set, it gets each layer's attention to the input, as (batch, head, query, key).
     pub captured: Option<Vec<Tensor>>,
 }
@@ -37,18 +38,35 @@ impl<'a> Pass<'a> {
         Self { captured: Some(Vec::new()), ..Self::new(progress) }
     }
 
-    /// The masks are drawn here and not on the device, so that a seed gives the same ones everywhere.
+    /// `seed` decides the masks on the CPU. A GPU draws them from its own generator.
     pub fn training(progress: &'a Progress, dropout: f64, seed: u64) -> Self {
-        Self { dropout: (dropout > 0.0).then(|| (dropout, ChaCha8Rng::seed_from_u64(seed))), ..Self::new(progress) }
+        Self { dropout: (dropout > 0.0).then(|| Dropout::new(dropout, seed)), ..Self::new(progress) }
+    }
+
+    fn next_dropout(&mut self) -> Option<Dropout> {
+        self.dropout.as_mut().map(Dropout::next)
     }
 
     pub fn dropout(&mut self, x: Tensor) -> Result<Tensor> {
-        let Some((rate, random)) = &mut self.dropout else { return Ok(x) };
-        let kept = (1.0 / (1.0 - *rate)) as f32;
-        let mask = (0..x.elem_count()).map(|_| if random.random::<f32>() < *rate as f32 { 0.0 } else { kept });
-        let mask = Tensor::from_vec(mask.collect(), x.shape(), x.device())?.to_dtype(x.dtype())?;
-        Ok((x * mask)?)
+        match self.next_dropout() {
+            None => Ok(x),
+            Some(dropout) if grad::suits(&x) => grad::dropout(&x, dropout),
+            Some(dropout) if x.device().is_cpu() => {
+                let mask = Tensor::ones(x.shape(), DType::F32, x.device())?;
+                cpu::overwrite(&mask, |at, row| dropout.apply(at, row))?;
+                Ok((mask.to_dtype(x.dtype())? * x)?)
+            }
+            Some(dropout) => Ok(ops::dropout(&x, dropout.rate as f32)?),
+        }
     }
+}
+
+/// The mean of minus the log probability of each row's target.
+pub fn cross_entropy(logits: &Tensor, targets: &[u32]) -> Result<Tensor> {
+    if logits.device().is_cpu() && logits.dtype() == DType::F32 {
+        return grad::cross_entropy(logits, targets);
+    }
+    Ok(candle_nn::loss::cross_entropy(logits, &Tensor::new(targets, logits.device())?)?.to_dtype(DType::F32)?)
 }
 
 /// Damaged weights, or a precision that is too low, show as an output that is not finite.
@@ -88,6 +106,9 @@ impl Norm {
     }
 
     pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        if self.bias.is_none() && grad::suits(&self.weight) {
+            return grad::rms_norm(x, &self.weight, self.epsilon);
+        }
         let x = &x.contiguous()?;
         Ok(match (&self.bias, x.track_op() || self.weight.track_op()) {
             (None, false) => ops::rms_norm(x, &self.weight, self.epsilon),
@@ -120,8 +141,11 @@ impl Activation {
     /// It may overwrite `x`, which must share its storage with no other tensor.
     fn apply(self, x: Tensor) -> Result<Tensor> {
         if cpu::suits(&x) {
-            cpu::activate(&x, self)?;
+            cpu::overwrite(&x, |_, row| cpu::activate_row(row, self))?;
             return Ok(x);
+        }
+        if grad::suits(&x) {
+            return grad::activate(&x, self, None);
         }
         Ok(match self {
             Self::Relu => x.relu(),
@@ -142,7 +166,11 @@ pub struct FeedForward {
 
 impl FeedForward {
     pub fn forward(&self, x: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        let mut hidden = self.activation.apply(self.up.forward(x)?)?;
+        let raised = self.up.forward(x)?;
+        if self.linear.is_none() && grad::suits(&raised) {
+            return self.down.forward(&grad::activate(&raised, self.activation, pass.next_dropout())?);
+        }
+        let mut hidden = self.activation.apply(raised)?;
         if let Some(linear) = &self.linear {
             let factors = linear.forward(x)?;
             if cpu::suits(&hidden) && cpu::suits(&factors) {

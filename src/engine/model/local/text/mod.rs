@@ -3,6 +3,7 @@
 mod chat;
 mod folder;
 mod gguf;
+mod lossless;
 
 pub use folder::from_folder;
 pub use gguf::from_gguf;

@@ -1,0 +1,3 @@
+//! Fine-tuning a model on a dataset. See `docs/training.md`.
+
+pub mod curves;
