@@ -1,6 +1,6 @@
 //! A grid of values with named rows and columns, and its picture for a paper.
 
-use super::svg::{GRID, INK, MUTED, document, escape, line, text, width_of};
+use super::svg::{GRID, INK, MUTED, document, line, text, upright, width_of};
 
 const CELL: f64 = 12.0;
 /// More columns than this go on in another band below.
@@ -46,14 +46,6 @@ fn short(label: &str) -> String {
 
 fn cell(x: f64, y: f64, (width, height): (f64, f64), [red, green, blue]: [u8; 3]) -> String {
     format!(r##"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="#{red:02x}{green:02x}{blue:02x}"/>"##)
-}
-
-/// Text that runs upwards from its anchor.
-fn upright(x: f64, y: f64, anchor: &str, content: &str) -> String {
-    format!(
-        r#"<text transform="translate({x:.1} {y:.1}) rotate(-90)" text-anchor="{anchor}" fill="{INK}">{}</text>"#,
-        escape(content)
-    )
 }
 
 impl Heatmap {

@@ -1,9 +1,12 @@
 //! Tables and figures as plain data, and their file formats.
 
+pub mod chart;
 pub mod figure;
 pub mod heatmap;
 pub mod read;
+pub mod scale;
 pub mod table;
+pub mod upset;
 
 mod atomic;
 mod csv;

@@ -8,7 +8,7 @@ use super::figure::{Bar, Figure};
 const PLOT_WIDTH: f64 = 220.0;
 const ROW_HEIGHT: f64 = 21.0;
 const BAR_HEIGHT: f64 = 13.0;
-const MARGIN: f64 = 6.0;
+pub(super) const MARGIN: f64 = 6.0;
 const GAP: f64 = 10.0;
 /// Where the plot begins, below the heading of the labels.
 const TOP: f64 = 24.0;
@@ -16,7 +16,7 @@ pub(super) const INK: &str = "#1f2430";
 pub(super) const MUTED: &str = "#5a6272";
 pub(super) const GRID: &str = "#e1e5eb";
 /// The blue of the Okabe–Ito palette, which stays distinct with any colour vision.
-const MARK: &str = "#0072b2";
+pub(super) const MARK: &str = "#0072b2";
 
 /// XML cannot hold control characters, even escaped.
 pub(super) fn escape(text: &str) -> String {
@@ -43,6 +43,22 @@ pub(super) fn text(x: f64, y: f64, anchor: &str, colour: &str, content: &str) ->
 pub(super) fn line(from: (f64, f64), to: (f64, f64), colour: &str, width: f64) -> String {
     let ((x1, y1), (x2, y2)) = (from, to);
     format!(r#"<path d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}" stroke="{colour}" stroke-width="{width}"/>"#)
+}
+
+/// Text that runs upwards from its anchor.
+pub(super) fn upright(x: f64, y: f64, anchor: &str, content: &str) -> String {
+    format!(
+        r#"<text transform="translate({x:.1} {y:.1}) rotate(-90)" text-anchor="{anchor}" fill="{INK}">{}</text>"#,
+        escape(content)
+    )
+}
+
+pub(super) fn rect(x: f64, y: f64, width: f64, height: f64, colour: &str) -> String {
+    format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{colour}"/>"#)
+}
+
+pub(super) fn dot(x: f64, y: f64, radius: f64, colour: &str) -> String {
+    format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{colour}"/>"#)
 }
 
 /// Ticks are round numbers, so they are written short.
@@ -84,12 +100,9 @@ pub(super) fn bar_chart(figure: &Figure) -> String {
         if let Some((low, high)) = bar.interval {
             parts.push(line((x(low), y), (x(high), y), MARK, 1.6));
             parts.extend([low, high].map(|limit| line((x(limit), y - 3.5), (x(limit), y + 3.5), MARK, 1.2)));
-            parts.push(format!(r#"<circle cx="{:.1}" cy="{y:.1}" r="3.8" fill="{MARK}"/>"#, x(bar.value)));
+            parts.push(dot(x(bar.value), y, 3.8, MARK));
         } else {
-            let (top, length) = (y - BAR_HEIGHT / 2.0, x(bar.value) - left);
-            parts.push(format!(
-                r#"<rect x="{left}" y="{top:.1}" width="{length:.1}" height="{BAR_HEIGHT}" fill="{MARK}"/>"#
-            ));
+            parts.push(rect(left, y - BAR_HEIGHT / 2.0, x(bar.value) - left, BAR_HEIGHT, MARK));
         }
         parts.push(text(left - GAP, y + 4.2, "end", INK, &bar.label));
         parts.push(text(values_end, y + 4.2, "end", INK, &value));
