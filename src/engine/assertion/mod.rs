@@ -2,6 +2,7 @@
 
 pub mod attention;
 pub mod dataset;
+pub mod evaluation;
 pub mod generator;
 pub mod input;
 pub mod stored;

@@ -1,5 +1,13 @@
 /// The 0.975 quantile of the standard normal distribution.
-const Z_95: f64 = 1.959_963_984_540_054;
+pub(super) const Z_95: f64 = 1.959_963_984_540_054;
+
+/// A figure with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
 
 /// The 95% score interval for a proportion (Wilson, 1927), without continuity correction.
 /// It assumes independent trials.

@@ -1,5 +1,8 @@
 //! Frozen datasets of examples, in three splits. See `docs/datasets.md`.
 
+pub mod lengths;
+pub mod tables;
+
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::store::{Workspace, json};
