@@ -1,5 +1,6 @@
 //! Results go to standard output; progress, warnings and errors to standard error.
 
+use crate::engine::model::ModelChoice;
 use crate::engine::progress::Progress;
 use crate::engine::report::table::{Table, Type};
 use crate::engine::run::{Outcome, Request, command_line};
@@ -74,6 +75,15 @@ impl Terminal {
 
     pub fn execute(self, workspace: &Workspace, request: Request) -> Result<()> {
         self.finish(workspace, None, |progress| request.execute(workspace, progress))
+    }
+
+    /// Downloads the request's model first, if need be.
+    pub fn execute_with(self, model: &ModelChoice, workspace: &Workspace, request: Request) -> Result<()> {
+        self.finish(workspace, None, |progress| {
+            model.fetch(progress)?;
+            progress.restart();
+            request.execute(workspace, progress)
+        })
     }
 
     /// Carries out the run numbered `run`, or a new one, and reports how it ended.

@@ -7,8 +7,14 @@ use std::sync::{Arc, Mutex};
 const WHOLE: f64 = (1_u64 << 50) as f64;
 
 /// Clones share one state: the worker writes it, and whoever shows it polls.
-#[derive(Clone, Default)]
-pub struct Progress(Arc<State>);
+#[derive(Clone)]
+pub struct Progress(Arc<State>, f64);
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self(Arc::default(), 1.0)
+    }
+}
 
 #[derive(Default)]
 struct State {
@@ -19,9 +25,14 @@ struct State {
 }
 
 impl Progress {
+    /// For a step that counts its own work from 0 to 1, and is this share of the job.
+    pub fn part(&self, share: f64) -> Self {
+        Self(self.0.clone(), self.1 * share)
+    }
+
     /// Adds a fraction of the whole job to what is done.
     pub fn advance(&self, fraction: f64) {
-        self.0.done.fetch_add((fraction * WHOLE) as u64, Relaxed);
+        self.0.done.fetch_add((fraction * self.1 * WHOLE) as u64, Relaxed);
     }
 
     pub fn fraction(&self) -> f64 {

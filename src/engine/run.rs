@@ -1,7 +1,12 @@
 //! Every piece of work is a [`Request`]. The window and the command line fill in the same ones,
 //! and running one records enough to repeat or resume it.
 
+use super::assertion::dataset::{self, build::BuildRequest};
+use super::assertion::generator::import::AnswersRequest;
+use super::assertion::generator::predict::PredictRequest;
 use super::assertion::suggest::{self, SuggestRequest};
+use super::assertion::tuning::TrainRequest;
+use super::assertion::tuning::ablate::AblateRequest;
 use super::error::refuse;
 use super::mining::{self, MineRequest};
 use super::progress::Progress;
@@ -16,13 +21,19 @@ use std::path::Path;
 use strum::IntoStaticStr;
 
 #[derive(Clone, Debug, Serialize, Deserialize, IntoStaticStr)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Request {
     Mine(MineRequest),
     Sample(SampleRequest),
     Import(ImportRequest),
     Suggest(Box<SuggestRequest>),
+    Dataset(BuildRequest),
+    DatasetImport(dataset::import::ImportRequest),
+    Train(Box<TrainRequest>),
+    Ablate(Box<AblateRequest>),
+    Predict(Box<PredictRequest>),
+    Answers(AnswersRequest),
 }
 
 /// What a run that went well gives back.
@@ -48,6 +59,12 @@ impl Request {
             Request::Sample(request) => request.arguments(),
             Request::Import(request) => request.arguments(),
             Request::Suggest(request) => request.arguments(),
+            Request::Dataset(request) => request.arguments(),
+            Request::DatasetImport(request) => request.arguments(),
+            Request::Train(request) => request.arguments(),
+            Request::Ablate(request) => request.arguments(),
+            Request::Predict(request) => request.arguments(),
+            Request::Answers(request) => request.arguments(),
         };
         command_line(workspace, arguments)
     }
@@ -59,6 +76,12 @@ impl Request {
             Request::Sample(request) => request.settle(workspace)?,
             Request::Import(request) => request.settle()?,
             Request::Suggest(request) => request.settle(workspace)?,
+            Request::Dataset(request) => request.settle(workspace)?,
+            Request::DatasetImport(request) => request.settle(workspace)?,
+            Request::Train(request) => request.settle(workspace)?,
+            Request::Ablate(request) => request.settle(workspace)?,
+            Request::Predict(request) => request.settle(workspace)?,
+            Request::Answers(request) => request.settle(workspace)?,
         }
         self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
     }
@@ -69,6 +92,12 @@ impl Request {
             Request::Sample(request) => sample::draw(workspace, run.id, request),
             Request::Import(request) => import::import(workspace, request, progress),
             Request::Suggest(request) => suggest::suggest(workspace, run.id, request, progress),
+            Request::Dataset(request) => request.carry_out(workspace, run.id, progress),
+            Request::DatasetImport(request) => request.carry_out(workspace, run.id, progress),
+            Request::Train(request) => request.carry_out(workspace, run.id, progress),
+            Request::Ablate(request) => request.carry_out(workspace, run.id, progress),
+            Request::Predict(request) => request.carry_out(workspace, run.id, progress),
+            Request::Answers(request) => request.carry_out(workspace, run.id),
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();
@@ -108,4 +137,9 @@ pub fn flag(name: &str, value: Option<impl ToString>) -> Vec<String> {
         Some(value) => vec![format!("--{name}"), value],
         None => Vec::new(),
     }
+}
+
+/// A flag without a value, if it is on.
+pub fn switch(name: &str, on: bool) -> Vec<String> {
+    on.then(|| format!("--{name}")).into_iter().collect()
 }

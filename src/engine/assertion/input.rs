@@ -1,5 +1,7 @@
 //! A triple as the text that a model is given, cut by section to fit the model's window.
 
+use super::dataset::Example;
+use super::recipe::{self, Recipe};
 use super::text::{dedented, on_one_line};
 use crate::engine::Result;
 use crate::engine::error::refuse;
@@ -32,6 +34,8 @@ pub enum Section {
 pub enum Style {
     /// One line, for the T5 family.
     Sequence,
+    /// The same with a token to mark each section, for a model that was fine-tuned here.
+    Marked,
     /// Text for a decoder without a chat template to go on from.
     Completion,
     Chat,
@@ -40,10 +44,23 @@ pub enum Style {
 impl Style {
     pub fn of(model: &Info) -> Self {
         match model.family {
+            Family::T5 if Recipe::of(model).is_some() => Style::Marked,
             Family::T5 => Style::Sequence,
             _ if model.chat => Style::Chat,
             _ => Style::Completion,
         }
+    }
+}
+
+/// A solved example that a model is shown. A T5 is shown its assertion alone.
+pub struct Shot<'a> {
+    parts: [&'a str; 3],
+    assertion: &'a str,
+}
+
+impl<'a> Shot<'a> {
+    pub fn of(example: &'a Example, summary: bool) -> Self {
+        Self { parts: example.parts(summary), assertion: &example.assertion }
     }
 }
 
@@ -63,7 +80,7 @@ impl Input {
     pub fn prompt(&self) -> Prompt {
         let Self { system, text, reply_start, .. } = self.clone();
         match self.style {
-            Style::Sequence => Prompt::Plain(text),
+            Style::Sequence | Style::Marked => Prompt::Plain(text),
             Style::Completion => Prompt::Plain(text + &reply_start),
             Style::Chat => Prompt::Chat { system, user: text, reply_start },
         }
@@ -89,20 +106,35 @@ impl Input {
     }
 
     /// The fullest input that has at most `limit` tokens by `count`. Each section gets the same
-    /// allowance, the summary half of it, and a short section leaves its rest to the others.
-    pub fn fit(parts: [&str; 3], model: &Info, limit: usize, count: impl Fn(&Prompt) -> Result<usize>) -> Result<Self> {
-        let style = Style::of(model);
-        let mut parts = [dedented(parts[0]), dedented(parts[1]), parts[2].into()];
-        if style == Style::Sequence {
-            let summary = parts[2].split_whitespace().collect::<Vec<_>>().join(" ");
-            parts = [on_one_line(&parts[0]), on_one_line(&parts[1]), summary];
-        }
+    /// allowance, the summary and each of the `shots` half of it, and a short section leaves its rest
+    /// to the others. The first shot is the most similar.
+    pub fn fit(
+        parts: [&str; 3],
+        shots: &[Shot],
+        model: &Info,
+        limit: usize,
+        count: impl Fn(&Prompt) -> Result<usize>,
+    ) -> Result<Self> {
+        let (style, recipe) = (Style::of(model), Recipe::of(model));
+        let code = |code: &str| recipe.as_ref().map_or_else(|| on_one_line(code), |recipe| recipe.code(code));
+        let tidy = |[prefix, focal, summary]: [&str; 3]| match style {
+            Style::Sequence | Style::Marked => [
+                code(&dedented(prefix)),
+                code(&dedented(focal)),
+                summary.split_whitespace().collect::<Vec<_>>().join(" "),
+            ],
+            _ => [dedented(prefix), dedented(focal), summary.into()],
+        };
+        let (parts, shots) =
+            (tidy(parts), shots.iter().map(|shot| (tidy(shot.parts), code(shot.assertion))).collect::<Vec<_>>());
         // A chat endpoint cannot be given the start of its reply.
         let starts_reply = style == Style::Completion || model.family == Family::Decoder;
-        let build = |allowance| Self::build(&parts, style, starts_reply, allowance);
+        let build = |allowance| Self::build(&parts, style, starts_reply, allowance).shown(&shots, allowance / 2);
         let fits = |allowance| Ok::<_, crate::engine::Error>(count(&build(allowance).prompt())? <= limit);
 
-        let whole = parts[0].len().max(parts[1].len()).max(2 * parts[2].len());
+        let need = |parts: &[String; 3]| parts[0].len().max(parts[1].len()).max(2 * parts[2].len());
+        let whole =
+            shots.iter().map(|(parts, assertion)| 2 * need(parts).max(assertion.len())).fold(need(&parts), usize::max);
         let (mut low, mut high) = (0, whole.min(limit.saturating_mul(BYTES_PER_TOKEN)));
         if fits(high)? {
             return Ok(build(high));
@@ -117,11 +149,33 @@ impl Input {
         Ok(build(low))
     }
 
+    /// With solved examples: after a T5's input, and before a decoder's, the most similar nearest to it.
+    fn shown(mut self, shots: &[([String; 3], String)], allowance: usize) -> Self {
+        for (parts, assertion) in shots {
+            let assertion = &assertion[..assertion.floor_char_boundary(allowance)];
+            match self.style {
+                Style::Marked => self.text += &format!("{} {assertion}", recipe::SIMILAR),
+                Style::Sequence => self.text += &format!(" similar: {assertion}"),
+                Style::Completion | Style::Chat => {
+                    let solved = Self::build(parts, Style::Completion, false, allowance).text + assertion + ";\n\n";
+                    self.sections =
+                        self.sections.map(|section| section.start + solved.len()..section.end + solved.len());
+                    self.text.insert_str(0, &solved);
+                }
+            }
+        }
+        if self.style == Style::Chat && !shots.is_empty() {
+            self.text += &question();
+        }
+        self
+    }
+
     fn build(parts: &[String; 3], style: Style, starts_reply: bool, allowance: usize) -> Self {
         use Section::*;
         // A decoder reads the test last, nearest to what it is to write.
         let layout = match style {
             Style::Sequence => [(Prefix, "test: ", ""), (Focal, " focal: ", ""), (Summary, " summary: ", "")],
+            Style::Marked => [(Prefix, recipe::PREFIX, ""), (Focal, recipe::FOCAL, ""), (Summary, recipe::SUMMARY, "")],
             _ => [
                 (Summary, "The method's summary:\n", "\n\n"),
                 (Focal, "The method:\n", "\n\n"),
@@ -138,6 +192,9 @@ impl Input {
                 Summary => vec![0..whole.floor_char_boundary(allowance / 2), whole.len()..whole.len()],
             };
             text += before;
+            if style == Style::Marked {
+                text += " ";
+            }
             let (start, mut end) = (text.len(), 0);
             for range in kept {
                 if range.start > end {
@@ -151,7 +208,7 @@ impl Input {
             text += after;
         }
         if style == Style::Completion {
-            text += &format!("\n\nThe assertion in place of {PLACEHOLDER}:\n");
+            text += &question();
         }
         let only_if = |wanted: bool, text: &str| if wanted { text.trim().into() } else { String::new() };
         Self {
@@ -163,6 +220,10 @@ impl Input {
             cut,
         }
     }
+}
+
+fn question() -> String {
+    format!("\n\nThe assertion in place of {PLACEHOLDER}:\n")
 }
 
 /// What to keep of a prefix: its start, where the test's name is, and the code around the placeholder.
@@ -189,7 +250,7 @@ mod tests {
     fn fit(parts: [&str; 3], family: Family, limit: usize) -> Result<Input> {
         let (name, revision, device, precision) = Default::default();
         let model = Info { name, revision, family, device, precision, window: None, chat: false, tuning: None };
-        Input::fit(parts, &model, limit, |prompt| match prompt {
+        Input::fit(parts, &[], &model, limit, |prompt| match prompt {
             Prompt::Plain(text) => Ok(text.chars().count()),
             _ => unreachable!(),
         })

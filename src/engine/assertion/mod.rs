@@ -1,5 +1,7 @@
-//! Asking a model for a triple's assertion, and seeing what it looked at.
+//! The study of assertions: datasets, fine-tuning, generators and their scores, suggestions for
+//! single triples, and what a model looked at.
 
+pub mod ask;
 pub mod attention;
 pub mod dataset;
 pub mod evaluation;
@@ -10,17 +12,26 @@ pub mod suggest;
 pub mod text;
 pub mod tuning;
 
+mod recipe;
+mod retrieval;
+
 use super::Result;
-use super::model::{Family, Generator, ModelChoice};
+use super::error::refuse;
+use super::model::{ENDPOINT_PREFIX, Family, Generator, ModelChoice};
 use super::progress::Progress;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+const LONGEST_NAME: usize = 100;
 
 /// Loads a model, or gives the one loaded last if that is the same. Only one is kept, and it is let
 /// go before another is loaded.
 fn load(choice: &ModelChoice, progress: &Progress) -> Result<Arc<dyn Generator>> {
-    static KEPT: Mutex<Option<(ModelChoice, Arc<dyn Generator>)>> = Mutex::new(None);
+    type Which = (ModelChoice, Option<SystemTime>);
+    static KEPT: Mutex<Option<(Which, Arc<dyn Generator>)>> = Mutex::new(None);
+    let which = (choice.clone(), choice.modified());
     let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    kept().take_if(|(other, _)| other != choice);
+    kept().take_if(|(other, _)| *other != which);
     if let Some((_, model)) = &*kept() {
         return Ok(model.clone());
     }
@@ -28,7 +39,32 @@ fn load(choice: &ModelChoice, progress: &Progress) -> Result<Arc<dyn Generator>>
     let model: Arc<dyn Generator> = choice.generator(progress)?.into();
     // An endpoint counts its spending, which starts anew with each run.
     if model.info().family != Family::Endpoint {
-        *kept() = Some((choice.clone(), model.clone()));
+        *kept() = Some((which, model.clone()));
     }
     Ok(model)
+}
+
+/// A model's name without its owner, folder or prefix.
+fn short_name(choice: &ModelChoice) -> String {
+    let name = choice.model.trim_start_matches(ENDPOINT_PREFIX);
+    name.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(name).into()
+}
+
+/// Checks a name that the user gave, or chooses a free one that begins as `usual`.
+fn settle_name(name: &mut Option<String>, usual: &str, taken: &[String], kind: &str) -> Result<()> {
+    // Lists of names are written with commas.
+    let is_barred = |c: char| c == ',' || c.is_control();
+    let is_taken = |name: &str| taken.iter().any(|other| other.eq_ignore_ascii_case(name));
+    let usual: String = usual.trim().replace(is_barred, "-").chars().take(LONGEST_NAME - 10).collect();
+    *name = match name.as_deref().map(str::trim).filter(|given| !given.is_empty()) {
+        Some(given) if given.contains(is_barred) || given.chars().count() > LONGEST_NAME => {
+            refuse!("a {kind}'s name is one line of at most {LONGEST_NAME} characters, without a comma")
+        }
+        Some(given) if is_taken(given) => refuse!("there is already a {kind} called {given}; choose another name"),
+        Some(given) => Some(given.into()),
+        None => std::iter::once(usual.clone())
+            .chain((2..).map(|number| format!("{usual}-{number}")))
+            .find(|it| !is_taken(it)),
+    };
+    Ok(())
 }

@@ -1,12 +1,13 @@
 //! The run that asks a model for assertions.
 
-use super::input::{Input, Style};
+use super::ask::{self, Asking, BATCH, Found};
+use super::recipe::Recipe;
 use super::stored::{self, Prediction, Suggestion};
 use super::text;
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::mining::stored::choose_run;
-use crate::engine::model::{Decoding, Family, Generation, Generator, ModelChoice, Prompt, Search};
+use crate::engine::model::{Generation, ModelChoice};
 use crate::engine::progress::Progress;
 use crate::engine::report::count;
 use crate::engine::review::filter::{Filter, View};
@@ -16,15 +17,6 @@ use crate::engine::store::Workspace;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
-
-pub const MAX_CANDIDATES: usize = 50;
-pub const MAX_TOKENS: usize = 1024;
-/// Prompts that are generated, and then committed, together.
-const BATCH: usize = 16;
-/// An endpoint's tokenizer is not at hand. Code seldom takes more than a token for so many bytes.
-const BYTES_PER_TOKEN: usize = 3;
-/// The temperature for an endpoint that is asked for several candidates, since it has no beams.
-const ENDPOINT_TEMPERATURE: f64 = 0.8;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, IntoStaticStr, VariantArray,
@@ -95,12 +87,7 @@ impl SuggestRequest {
     }
 
     pub fn settle(&mut self, workspace: &Workspace) -> Result<()> {
-        if !(1..=MAX_CANDIDATES).contains(&self.candidates) || !(1..=MAX_TOKENS).contains(&self.max_tokens) {
-            refuse!("ask for 1 to {MAX_CANDIDATES} candidates, of 1 to {MAX_TOKENS} tokens");
-        }
-        if self.temperature.is_some_and(|it| !(it > 0.0 && it.is_finite())) {
-            refuse!("a temperature is a number above 0");
-        }
+        self.asking().check()?;
         self.keys.iter_mut().for_each(|key| *key = key.trim().to_lowercase());
         self.run = choose_run(workspace, self.run)?;
         if self.run.is_none() {
@@ -109,20 +96,9 @@ impl SuggestRequest {
         self.model.settle()
     }
 
-    fn decoding(&self, model: &dyn Generator) -> Decoding {
-        let remote = model.info().family == Family::Endpoint && self.candidates > 1;
-        let search = match self.temperature.or(remote.then_some(ENDPOINT_TEMPERATURE)) {
-            Some(temperature) => Search::Sample { count: self.candidates, temperature, top_p: 1.0, seed: self.seed },
-            None => Search::Beam { beams: self.candidates },
-        };
-        // A model that starts its own reply may open with a line of prose, so only the end of a
-        // statement stops it.
-        let stop: &[&str] = match (Style::of(model.info()), model.info().family) {
-            (Style::Sequence, _) => &[],
-            (Style::Chat, Family::Endpoint) => &[";\n"],
-            _ => &[";\n", "; //", "\n\n", "```"],
-        };
-        Decoding { max_tokens: self.max_tokens, search, stop: stop.iter().map(|&it| it.into()).collect() }
+    fn asking(&self) -> Asking {
+        let Self { candidates, temperature, seed, max_tokens, max_input, .. } = *self;
+        Asking { candidates, temperature, seed, max_tokens, max_input }
     }
 
     fn positions(&self, workspace: &Workspace, review: &Review) -> Result<Vec<Position>> {
@@ -139,19 +115,6 @@ impl SuggestRequest {
         };
         self.keys.iter().map(position).collect()
     }
-
-    fn input(&self, parts: [&str; 3], model: &dyn Generator) -> Result<Input> {
-        let info = model.info();
-        let output = if info.family == Family::Decoder { self.max_tokens } else { 0 };
-        let limit = info.window.map_or(usize::MAX, |window| window.saturating_sub(output)).min(self.max_input);
-        Input::fit(parts, info, limit, |prompt| {
-            let bytes = match prompt {
-                Prompt::Raw(text) | Prompt::Plain(text) => text.len(),
-                Prompt::Chat { system, user, .. } => system.len() + user.len(),
-            };
-            Ok(model.tokenize(prompt)?.map_or(bytes / BYTES_PER_TOKEN, |tokens| tokens.len()))
-        })
-    }
 }
 
 /// Asks about the triples that `run` has not stored yet.
@@ -162,7 +125,9 @@ pub fn suggest(workspace: &Workspace, run: i64, request: &SuggestRequest, progre
         refuse!("no triple fits the filters");
     }
     let model = super::load(&request.model, progress)?;
-    let decoding = request.decoding(&*model);
+    let taught = Recipe::of(model.info()).map_or(usize::MAX, |recipe| recipe.max_input);
+    let asking = Asking { max_input: request.max_input.min(taught), ..request.asking() };
+    let decoding = asking.decoding(model.info());
     let modes: &[bool] = match request.summaries {
         Summaries::With => &[true],
         Summaries::Without => &[false],
@@ -180,7 +145,7 @@ pub fn suggest(workspace: &Workspace, run: i64, request: &SuggestRequest, progre
             if done.insert(example.key.clone()) {
                 for &with_summary in modes {
                     let summary = if with_summary { &*example.summary } else { "" };
-                    let input = request.input([&example.prefix, &example.focal, summary], &*model)?;
+                    let input = asking.input([&example.prefix, &example.focal, summary], &[], &*model)?;
                     let (triple, expected, model) =
                         (example.key.clone(), example.assertion.clone(), model.info().clone());
                     asked.push(Suggestion {
@@ -219,28 +184,15 @@ pub fn suggest(workspace: &Workspace, run: i64, request: &SuggestRequest, progre
     Ok(outcome)
 }
 
-/// The distinct assertions among a model's replies, the most probable first. Different replies that
-/// hold one assertion add their probabilities. Without probabilities, the commonest is first.
 fn predictions(suggestion: &Suggestion, generation: Generation) -> Vec<Prediction> {
-    let (mut found, mut replies) = (Vec::<(Prediction, usize)>::new(), FxHashSet::default());
-    for candidate in generation.candidates {
-        let text = text::first_statement(&format!("{}{}", suggestion.input.reply_start, candidate.text));
-        let (key, probability) = (text::key(&suggestion.triple, &text), candidate.log_probability.map(f64::exp));
-        let is_new = replies.insert((candidate.text, candidate.ids.clone()));
-        match found.iter_mut().find(|(other, _)| other.key == key) {
-            Some((other, times)) => {
-                *times += 1;
-                other.probability =
-                    other.probability.zip(probability).map(|(sum, more)| if is_new { sum + more } else { sum });
-            }
-            None => {
-                found.push((Prediction { key, text, probability, finished: candidate.finished, ids: candidate.ids }, 1))
-            }
-        }
-    }
-    let weight = |(it, times): &(Prediction, usize)| it.probability.unwrap_or(*times as f64);
-    found.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-    found.into_iter().map(|(prediction, _)| prediction).collect()
+    let prediction = |Found { text, probability, reply, .. }| Prediction {
+        key: text::key(&suggestion.triple, &text),
+        text,
+        probability,
+        finished: reply.finished,
+        ids: reply.ids,
+    };
+    ask::assertions(&suggestion.model, &suggestion.input, generation).into_iter().map(prediction).collect()
 }
 
 fn outcome(workspace: &Workspace, run: i64) -> Result<Outcome> {

@@ -17,6 +17,11 @@ pub fn first_statement(reply: &str) -> String {
     lexer::strip_comments(&code[..end]).trim().into()
 }
 
+/// An assertion as a dataset holds it.
+pub fn without_semicolon(statement: &str) -> &str {
+    statement.trim().trim_end_matches(';').trim_end()
+}
+
 /// Code on one line. Strings keep their spaces.
 pub fn on_one_line(code: &str) -> String {
     lexer::tokens(code).map(|token| if token.kind == TokenKind::Space { " " } else { token.text }).collect()

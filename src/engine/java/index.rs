@@ -18,6 +18,11 @@ static JDK: LazyLock<Option<Unit>> = LazyLock::new(|| {
     parse(String::new(), outline.into(), Detail::Declarations).ok()
 });
 
+/// Whether the outline of the JDK has a type of this simple name.
+pub fn is_jdk_type(name: &str) -> bool {
+    JDK.iter().flat_map(|outline| &outline.types).any(|declared| declared.name == name)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ClassId(pub(super) u32);
 

@@ -1,5 +1,6 @@
 //! Mines test, focal method and summary triples from Java projects.
 
+pub mod loose;
 pub mod search;
 pub mod stored;
 pub mod triple;

@@ -5,7 +5,7 @@ use super::{Position, Review, Standing, consensus, sample};
 use crate::engine::Result;
 use crate::engine::mining::search;
 use crate::engine::mining::words::WordIndex;
-use crate::engine::run::flag;
+use crate::engine::run::{flag, switch};
 use crate::engine::store::Workspace;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
@@ -62,7 +62,6 @@ impl Filter {
     }
 
     pub fn arguments(&self) -> Vec<String> {
-        let switch = |name: &str, on: bool| on.then(|| format!("--{name}")).into_iter().collect();
         [
             flag("search", Some(&self.search).filter(|words| !words.is_empty())),
             flag("project", self.project.as_ref()),

@@ -28,6 +28,8 @@ pub type Position = u32;
 /// The texts of a triple, with its corrections and without comments.
 pub struct Example {
     pub key: String,
+    /// The class of the focal method.
+    pub class: String,
     pub prefix: String,
     pub focal: String,
     pub summary: String,
@@ -112,6 +114,11 @@ impl Review {
         self.catalog.triples[position as usize].id
     }
 
+    /// A number that the triples of one test share.
+    pub fn test_of(&self, position: Position) -> usize {
+        self.catalog.triples[position as usize].test as usize
+    }
+
     pub fn position(&self, id: u32) -> Option<Position> {
         self.catalog.position(id)
     }
@@ -133,6 +140,7 @@ impl Review {
         let edited = !judgement.focal.is_empty() || !judgement.summary.is_empty();
         Ok(Example {
             key: triple.key.clone(),
+            class: link.method.class.clone(),
             prefix: triple.prefix(),
             focal,
             summary,

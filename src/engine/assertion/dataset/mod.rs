@@ -3,6 +3,16 @@
 pub mod lengths;
 pub mod tables;
 
+pub mod build;
+pub mod export;
+pub mod import;
+
+mod freeze;
+mod sieve;
+mod split;
+
+pub use sieve::Limits;
+
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::store::{Workspace, json};
@@ -32,7 +42,10 @@ pub enum Split {
 pub enum SplitBy {
     #[default]
     Repository,
+    /// The outermost class around the focal method.
     Class,
+    /// Nothing but the example itself.
+    Example,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,6 +62,13 @@ pub struct Example {
     pub scope: String,
     /// The most similar example of an earlier split.
     pub nearest: Option<Nearest>,
+}
+
+impl Example {
+    /// Its prefix, its focal method and, if wanted, its summary.
+    pub fn parts(&self, summary: bool) -> [&str; 3] {
+        [&self.prefix, &self.focal, if summary { &self.summary } else { "" }]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

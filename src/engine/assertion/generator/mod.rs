@@ -1,5 +1,14 @@
 //! Ways of writing assertions, each applied to the test split of a dataset. See `docs/generators.md`.
 
+pub mod import;
+pub mod predict;
+
+mod adapt;
+mod prompt;
+mod retrieve;
+mod sheet;
+mod vet;
+
 use super::dataset::Dataset;
 use crate::engine::Result;
 use crate::engine::error::refuse;

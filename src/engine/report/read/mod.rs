@@ -39,6 +39,19 @@ pub struct Record {
 
 /// The records of a file, and its hash.
 pub fn read(path: &Path, options: Options) -> Result<(Vec<Record>, String)> {
+    within_limit(path, |bytes| parse(bytes, Format::of_path(path), options))
+}
+
+/// The text of a file, and its hash. Without a byte-order mark or an `encoding`, it is UTF-8.
+pub fn text(path: &Path, encoding: Option<&str>) -> Result<(String, String)> {
+    within_limit(path, |bytes| decode(&bytes, Options { encoding, ..Options::default() }).map(Into::into))
+}
+
+pub fn lines(path: &Path, encoding: Option<&str>) -> Result<(Vec<String>, String)> {
+    text(path, encoding).map(|(text, hash)| (text.lines().map(Into::into).collect(), hash))
+}
+
+fn within_limit<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T, String>) -> Result<(T, String)> {
     let file = std::fs::File::open(path).map_err(Error::at(path))?;
     let size = file.metadata().map_err(Error::at(path))?.len();
     let mut bytes = Vec::new();
@@ -49,8 +62,7 @@ pub fn read(path: &Path, options: Options) -> Result<(Vec<Record>, String)> {
         refuse!("{}: {}", path.display(), too_large());
     }
     let hash = blake3::hash(&bytes).to_hex().to_string();
-    let records = parse(bytes, Format::of_path(path), options);
-    Ok((records.map_err(|why| Error::Input(format!("{}: {why}", path.display())))?, hash))
+    Ok((parse(bytes).map_err(|why| Error::Input(format!("{}: {why}", path.display())))?, hash))
 }
 
 fn too_large() -> String {

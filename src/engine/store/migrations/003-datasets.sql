@@ -35,7 +35,8 @@ CREATE TABLE trainings (
     name    TEXT NOT NULL,
     folder  TEXT NOT NULL,
     steps   INTEGER NOT NULL,           -- as planned
-    done    INTEGER NOT NULL
+    done    INTEGER NOT NULL,
+    base    TEXT NOT NULL               -- JSON; the model that it starts from, and the device
 ) STRICT;
 
 CREATE TABLE losses (

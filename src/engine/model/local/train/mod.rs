@@ -17,7 +17,6 @@ use crate::engine::{Error, Result};
 use folder::Folder;
 use learner::Learner;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -47,10 +46,10 @@ pub struct Step {
 
 /// How far training has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct State {
-    pub steps: usize,
+struct State {
+    steps: usize,
     /// The step whose weights are the folder's model, and their validation loss.
-    pub best: Option<(usize, f64)>,
+    best: Option<(usize, f64)>,
     /// The validations since then.
     stale: usize,
     /// A hash of all that decides the course of training.
@@ -63,7 +62,7 @@ pub trait Journal: Send {
     fn begin(&mut self, steps: usize) -> Result<()>;
     fn record(&mut self, step: &Step) -> Result<()>;
     /// Called before the checkpoint is removed.
-    fn finish(&mut self, state: &State) -> Result<()>;
+    fn finish(&mut self) -> Result<()>;
 }
 
 pub struct Training<'a> {
@@ -71,8 +70,6 @@ pub struct Training<'a> {
     pub validation: &'a [Pair],
     pub settings: &'a Settings,
     pub folder: &'a Path,
-    /// Kept in the model's configuration, and given back as [`crate::engine::model::Info::tuning`].
-    pub tuning: Value,
 }
 
 impl Training<'_> {
@@ -84,7 +81,7 @@ impl Training<'_> {
 
     fn run_on_threads(&self, start: Start, journal: &mut dyn Journal, progress: &Progress) -> Result<()> {
         let (Start { info, text, mut config, weights, device }, settings) = (start, self.settings);
-        config[TUNING_KEY] = self.tuning.clone();
+        config[TUNING_KEY] = info.tuning.clone().into();
         let (folder, course) = (Folder(self.folder.into()), self.course(&info.revision)?);
         let fresh = (weights, State { course: course.clone(), ..State::default() });
         let (tensors, mut state) = folder.checkpoint(&device)?.unwrap_or(fresh);
@@ -142,7 +139,7 @@ impl Training<'_> {
             progress.set_activity(&format!("Step {number} of {steps}, loss {loss:.3}"));
             progress.advance(1.0 / (steps - first) as f64);
         }
-        journal.finish(&state)?;
+        journal.finish()?;
         folder.tidy()
     }
 

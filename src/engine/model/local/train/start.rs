@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
 pub struct Start {
-    /// Of the pretrained model.
+    /// Of the pretrained model. Its `tuning` is saved with the new one.
     pub info: Info,
     pub(super) text: Text,
     pub(super) config: Value,
@@ -62,9 +62,9 @@ impl Start {
         })
     }
 
-    /// The tokens of a text, with the end token.
-    pub fn encode(&self, text: &str) -> Result<Vec<u32>> {
-        Ok(self.text.encode(&Prompt::Plain(text.into()))?.iter().map(|piece| piece.id).collect())
+    /// With the end token.
+    pub fn encode(&self, prompt: &Prompt) -> Result<Vec<u32>> {
+        Ok(self.text.encode(prompt)?.iter().map(|piece| piece.id).collect())
     }
 }
 
