@@ -1,6 +1,6 @@
 use super::filter::Choice;
 use super::model::ModelFlags;
-use super::{Terminal, choice, wrong_usage};
+use super::{Terminal, assert_predict, assert_train, choice, wrong_usage};
 use crate::engine::assertion::attention::{self, PAGE_OF_TOKENS, Pick, Study};
 use crate::engine::assertion::input::Section;
 use crate::engine::assertion::stored::{self, Suggestion};
@@ -22,6 +22,14 @@ pub enum Assert {
     Suggest(Box<Suggest>),
     /// Show what the model attended to as it wrote a prediction
     Attention(Attention),
+    /// Fine-tune a T5 model on a dataset
+    Train(Box<assert_train::Train>),
+    /// Add a generator: answer a dataset's test split by retrieval or with a model
+    Predict(Box<assert_predict::Predict>),
+    /// Add a generator from another tool's predictions
+    Import(assert_predict::Import),
+    /// Train and test a model with summaries and one without, and compare them
+    Ablate(Box<assert_train::Ablate>),
 }
 
 impl Assert {
@@ -29,6 +37,10 @@ impl Assert {
         match self {
             Assert::Suggest(command) => command.run(workspace, terminal),
             Assert::Attention(command) => command.run(workspace, terminal),
+            Assert::Train(command) => command.run(workspace, terminal),
+            Assert::Predict(command) => command.run(workspace, terminal),
+            Assert::Import(command) => command.run(workspace, terminal),
+            Assert::Ablate(command) => command.run(workspace, terminal),
         }
     }
 }

@@ -59,7 +59,18 @@ struct Target {
 
 impl Predict {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let Self { target: Target { dataset, name }, shots, from, threshold, candidates, temperature, seed, max_tokens, max_input, .. } = self;
+        let Self {
+            target: Target { dataset, name },
+            shots,
+            from,
+            threshold,
+            candidates,
+            temperature,
+            seed,
+            max_tokens,
+            max_input,
+            ..
+        } = self;
         let method = self.method.unwrap_or(if self.model.is_some() { Method::Model } else { Method::Retrieval });
         let (asks, builds) = (method == Method::Model, matches!(method, Method::HandOver | Method::Filtered));
         let flags = [
@@ -76,9 +87,15 @@ impl Predict {
             wrong_usage(format!("--{flag} does not apply to --method {method}"));
         }
         if (asks && self.model.is_none()) || (builds && from.is_none()) {
-            wrong_usage(format!("--method {method} needs {}", if asks { "--model" } else { "--from, the name of a generator" }));
+            wrong_usage(format!(
+                "--method {method} needs {}",
+                if asks { "--model" } else { "--from, the name of a generator" }
+            ));
         }
-        let (model, summary) = (self.model.map(ModelFlags::choice).unwrap_or_default(), self.summary.map(|it| it.eq_ignore_ascii_case("with")));
+        let (model, summary) = (
+            self.model.map(ModelFlags::choice).unwrap_or_default(),
+            self.summary.map(|it| it.eq_ignore_ascii_case("with")),
+        );
         #[rustfmt::skip]
         let mut request = PredictRequest {
             dataset, name, method, model, summary, shots, from, threshold, candidates, temperature, seed, max_tokens,

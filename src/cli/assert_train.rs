@@ -118,7 +118,17 @@ impl Flags {
         };
         settings.check().unwrap_or_else(|error| wrong_usage(error));
         let (max_input, max_output) = (given.max_input.unwrap_or(max_input), given.max_output.unwrap_or(max_output));
-        TrainRequest { dataset, model: model.choice(), output, preset, summary, similar, max_input, max_output, settings }
+        TrainRequest {
+            dataset,
+            model: model.choice(),
+            output,
+            preset,
+            summary,
+            similar,
+            max_input,
+            max_output,
+            settings,
+        }
     }
 }
 
@@ -132,7 +142,8 @@ impl Train {
 
 impl Ablate {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let mut request = AblateRequest { train: self.flags.request(true), prompted: self.prompted, name: String::new() };
+        let mut request =
+            AblateRequest { train: self.flags.request(true), prompted: self.prompted, name: String::new() };
         let TrainRequest { dataset, model, .. } = request.train.clone();
         if request.prompted && request.train != (TrainRequest { dataset, model, ..TrainRequest::of(Preset::Default) }) {
             wrong_usage("with --prompted nothing is trained; give only the dataset and the model");

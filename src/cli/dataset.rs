@@ -3,9 +3,10 @@ use super::terminal::aligned;
 use super::{Terminal, choice};
 use crate::engine::assertion::dataset::build::BuildRequest;
 use crate::engine::assertion::dataset::import::ImportRequest;
+use crate::engine::assertion::dataset::lengths::Lengths;
 use crate::engine::assertion::dataset::{self, Limits, SplitBy};
 use crate::engine::report::count;
-use crate::engine::run::Request;
+use crate::engine::run::{Outcome, Request};
 use crate::engine::store::Workspace;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -98,16 +99,22 @@ impl Dataset {
             }
             Dataset::Import { path, shape, reading: Reading { encoding, raw } } => {
                 let (limits, Shape { name, split_by, seed, .. }) = (shape.limits(), shape);
-                terminal.execute(workspace, Request::DatasetImport(ImportRequest { path, name, split_by, limits, seed, encoding, raw }))
+                terminal.execute(
+                    workspace,
+                    Request::DatasetImport(ImportRequest { path, name, split_by, limits, seed, encoding, raw }),
+                )
             }
             Dataset::Show { name } => {
                 let dataset = dataset::Dataset::find(workspace, name.as_deref())?;
-                let outcome = dataset.outcome();
-                terminal.print(&outcome.figures, &outcome.message)
+                let lengths = terminal.with_progress(|progress| Lengths::load(workspace, &dataset, progress))?.table();
+                let Outcome { mut figures, message, .. } = dataset.outcome();
+                figures["lengths"] = lengths.to_json();
+                terminal.print(&figures, &format!("{message}\n\n{}", aligned(&lengths, usize::MAX)))
             }
             Dataset::Export { name, output } => {
                 let dataset = dataset::Dataset::find(workspace, name.as_deref())?;
-                let written = terminal.with_progress(|progress| dataset::export::write(workspace, &dataset, &output, progress))?;
+                let written = terminal
+                    .with_progress(|progress| dataset::export::write(workspace, &dataset, &output, progress))?;
                 let object = serde_json::json!({ "dataset": dataset.name, "examples": written, "folder": output.to_string_lossy() });
                 terminal.print(&object, &format!("Wrote {} to {}.", count(written, "example"), output.display()))
             }

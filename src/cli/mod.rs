@@ -1,6 +1,9 @@
 //! The command line: parse, call the engine, print.
 
 mod assert;
+mod assert_predict;
+mod assert_train;
+mod dataset;
 mod doctor;
 mod export;
 mod filter;
@@ -55,7 +58,10 @@ enum Command {
     Export(export::Table),
     /// Write a chart as SVG, PDF or PNG
     Figure(export::Figure),
-    /// Suggest assertions with a model, and inspect its attention
+    /// Build, import, show or export a dataset of assertions
+    #[command(subcommand)]
+    Dataset(dataset::Dataset),
+    /// Train, run and score generators of assertions, and inspect a model's attention
     #[command(subcommand)]
     Assert(assert::Assert),
     /// Bring data into the workspace
@@ -130,6 +136,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Report(command) => command.run(&open()?, terminal),
         Command::Export(command) => command.run(&open()?, terminal),
         Command::Figure(command) => command.run(&open()?, terminal),
+        Command::Dataset(command) => command.run(&open()?, terminal),
         Command::Assert(command) => command.run(&open()?, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),

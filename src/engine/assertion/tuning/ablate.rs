@@ -4,6 +4,7 @@
 use super::TrainRequest;
 use crate::engine::Result;
 use crate::engine::assertion::dataset::Dataset;
+use crate::engine::assertion::evaluation;
 use crate::engine::assertion::generator::Generator;
 use crate::engine::assertion::generator::predict::{Method, PredictRequest};
 use crate::engine::error::refuse;
@@ -83,7 +84,8 @@ impl AblateRequest {
             predict.carry_out(workspace, run, &progress.part((1.0 - share) / 2.0))?;
         }
         let dataset = Dataset::find(workspace, self.train.dataset.as_deref())?;
-        Ok(Outcome { inputs: dataset.hash, figures: serde_json::json!({}), message: String::new() })
+        let comparison = evaluation::compare(workspace, &dataset, &names[0], &names[1])?;
+        Ok(Outcome { inputs: dataset.hash, figures: comparison.figures(), message: comparison.message() })
     }
 }
 
