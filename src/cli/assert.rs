@@ -22,6 +22,12 @@ pub enum Assert {
     Suggest(Box<Suggest>),
     /// Show what the model attended to as it wrote a prediction
     Attention(Attention),
+    /// Print the table of a dataset's generators, with their scores on its test split
+    Report(super::assert_report::Report),
+    /// Score a file of predictions: exact match, BLEU-4 and ROUGE-L
+    Score(super::assert_score::Score),
+    /// Test whether two files of predictions, or two generators, differ in exact match
+    Compare(super::assert_score::Compare),
     /// Fine-tune a T5 model on a dataset
     Train(Box<assert_train::Train>),
     /// Add a generator: answer a dataset's test split by retrieval or with a model
@@ -33,14 +39,18 @@ pub enum Assert {
 }
 
 impl Assert {
-    pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+    /// Not every command needs the workspace, which `open` would create.
+    pub fn run(self, open: impl Fn() -> crate::engine::Result<Workspace>, terminal: Terminal) -> Result<()> {
         match self {
-            Assert::Suggest(command) => command.run(workspace, terminal),
-            Assert::Attention(command) => command.run(workspace, terminal),
-            Assert::Train(command) => command.run(workspace, terminal),
-            Assert::Predict(command) => command.run(workspace, terminal),
-            Assert::Import(command) => command.run(workspace, terminal),
-            Assert::Ablate(command) => command.run(workspace, terminal),
+            Assert::Suggest(command) => command.run(&open()?, terminal),
+            Assert::Attention(command) => command.run(&open()?, terminal),
+            Assert::Report(command) => command.run(&open()?, terminal),
+            Assert::Score(command) => command.run(terminal),
+            Assert::Compare(command) => command.run(open, terminal),
+            Assert::Train(command) => command.run(&open()?, terminal),
+            Assert::Predict(command) => command.run(&open()?, terminal),
+            Assert::Import(command) => command.run(&open()?, terminal),
+            Assert::Ablate(command) => command.run(&open()?, terminal),
         }
     }
 }

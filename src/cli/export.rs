@@ -1,4 +1,5 @@
 use super::filter::{Choice, warn_if_incomplete, warn_of_unknown_names};
+use super::scope::{RowFlags, ScopeFlags, warn_of_unfinished};
 use super::{Terminal, choice, wrong_usage};
 use crate::engine::export::{self, Export, FigureName, TableName};
 use crate::engine::progress::Progress;
@@ -38,15 +39,20 @@ pub struct Table {
     descending: bool,
     #[command(flatten)]
     choice: Choice,
+    #[command(flatten)]
+    scope: ScopeFlags,
+    #[command(flatten)]
+    rows: RowFlags,
 }
 
 impl Table {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let Self { table, format, output, raw, columns, sort, descending, choice } = self;
+        let Self { table, format, output, raw, columns, sort, descending, choice, scope, rows } = self;
         let output = output.filter(|path| path.as_os_str() != "-");
         let known_format = format.or(output.as_deref().and_then(Format::of_path));
         let (run, view) = (choice.run, View { sort, descending, ..choice.view() });
-        let export = Export { table, run, view, columns, format: known_format.unwrap_or_default(), raw };
+        let scope = rows.within(scope.scope());
+        let export = Export { table, run, view, scope, columns, format: known_format.unwrap_or_default(), raw };
         export.check().unwrap_or_else(|error| wrong_usage(error));
         if !table.is_sorted() && (sort != SortKey::Position || descending) {
             wrong_usage(format!("only triples and links can be sorted, not {table}"));
@@ -57,9 +63,7 @@ impl Table {
         if let Some(extension) = output.as_deref().and_then(Path::extension).filter(|_| known_format.is_none()) {
             terminal.warn(&format!(".{} names no format, so this is CSV; see --format", extension.display()));
         }
-        if table.is_mined() {
-            warn_if_incomplete(workspace, run, terminal)?;
-        }
+        warn_of_missing_rows(&export, workspace, terminal)?;
         let rows = match output {
             Some(path) => to_file(&export, workspace, &path, terminal)?,
             None => to_output(&export, workspace, terminal)?,
@@ -68,6 +72,14 @@ impl Table {
             warn_of_unknown_names(&Review::open(workspace, run)?, &export.view.filter, terminal);
         }
         Ok(())
+    }
+}
+
+fn warn_of_missing_rows(export: &Export, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+    match export.table {
+        table if table.is_mined() => warn_if_incomplete(workspace, export.run, terminal),
+        table if table.is_scored() => warn_of_unfinished(workspace, &export.scope, terminal),
+        _ => Ok(()),
     }
 }
 
@@ -117,20 +129,22 @@ pub struct Figure {
     output: PathBuf,
     #[command(flatten)]
     choice: Choice,
+    #[command(flatten)]
+    scope: ScopeFlags,
 }
 
 impl Figure {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let picture = Picture::of_path(&self.output).unwrap_or_else(|error| wrong_usage(error));
-        warn_if_incomplete(workspace, self.choice.run, terminal)?;
-        let (review, view) = (Review::open(workspace, self.choice.run)?, self.choice.view());
-        warn_of_unknown_names(&review, &view.filter, terminal);
-        let figure = self.figure.figure(workspace, &review, &view)?;
-        anyhow::ensure!(
-            !figure.bars.is_empty(),
-            "there is nothing to draw yet; mine a project and, for precision, label some triples"
-        );
-        export::save(workspace.path(), &self.output, |out| picture.write(&figure, out))?;
+        let (table, run, view, scope) = (self.figure.table(), self.choice.run, self.choice.view(), self.scope.scope());
+        let export = Export { table, run, view, scope, ..Export::default() };
+        export.check().unwrap_or_else(|error| wrong_usage(error));
+        warn_of_missing_rows(&export, workspace, terminal)?;
+        if table.is_mined() {
+            warn_of_unknown_names(&Review::open(workspace, run)?, &export.view.filter, terminal);
+        }
+        let drawing = self.figure.draw(workspace, &export, &Progress::default())?;
+        export::save(workspace.path(), &self.output, |out| picture.write(&*drawing, out))?;
         let object = json!({ "figure": self.figure.to_string(), "file": self.output.to_string_lossy() });
         terminal.print(&object, &format!("Wrote {}.", self.output.display()))
     }

@@ -2,6 +2,8 @@
 
 mod assert;
 mod assert_predict;
+mod assert_report;
+mod assert_score;
 mod assert_train;
 mod dataset;
 mod doctor;
@@ -15,6 +17,7 @@ mod model_generate;
 mod model_run;
 mod review;
 mod runs;
+mod scope;
 mod terminal;
 
 use crate::engine::store::Workspace;
@@ -137,7 +140,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Export(command) => command.run(&open()?, terminal),
         Command::Figure(command) => command.run(&open()?, terminal),
         Command::Dataset(command) => command.run(&open()?, terminal),
-        Command::Assert(command) => command.run(&open()?, terminal),
+        Command::Assert(command) => command.run(open, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),
         Command::Runs => runs::list(&open()?, terminal),

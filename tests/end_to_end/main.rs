@@ -5,6 +5,7 @@ mod bad_sources;
 mod commands;
 #[cfg(unix)]
 mod durability;
+mod evaluation;
 mod exports;
 mod filters;
 mod imports;

@@ -93,3 +93,50 @@ impl Paired {
 fn odds(p: f64) -> f64 {
     p / (1.0 - p)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(both: usize, only_a: usize, only_b: usize, neither: usize) -> Paired {
+        Paired { both, only_a, only_b, neither }
+    }
+
+    #[track_caller]
+    fn check(ours: Option<Estimate>, theirs: [f64; 3], tolerance: f64) {
+        let Estimate { value, low, high } = ours.unwrap();
+        assert!([value, low, high].iter().zip(theirs).all(|(a, b)| (a - b).abs() < tolerance), "{ours:?}");
+    }
+
+    #[test]
+    fn the_tests_match_statsmodels() {
+        for (b, c, corrected, exact) in [
+            (587, 520, 0.047_292_283, 0.047_243_367),
+            (5, 5, 0.751_829_634, 1.0),
+            (1, 7, 0.077_099_872, 0.070_312_5),
+            (0, 3, 0.248_213_079, 0.25),
+            (40_100, 39_700, 0.157_819_066, 0.157_818_634),
+        ] {
+            let it = table(1, b, c, 1);
+            assert!((it.mcnemar() - corrected).abs() < 1e-8 && (it.mcnemar_exact() - exact).abs() < 1e-8, "{it:?}");
+        }
+    }
+
+    #[test]
+    fn the_intervals_match_their_peers() {
+        // R's contingencytables, on its data set cavo_2012.
+        check(table(59, 6, 16, 80).difference(), [-0.0621, -0.1186, -0.0046], 5e-5);
+        check(table(59, 6, 16, 80).paired_odds_ratio(), [0.375, 0.1514, 0.9287], 5e-5);
+        // A binomial GEE in statsmodels, with each pair as a group.
+        check(table(30, 12, 5, 53).marginal_odds_ratio(), [1.344_827_59, 0.958_844_26, 1.886_188_73], 1e-7);
+    }
+
+    #[test]
+    fn without_discordant_pairs_there_is_no_evidence() {
+        let it = table(4, 0, 0, 0);
+        assert_eq!((it.mcnemar(), it.mcnemar_exact()), (1.0, 1.0));
+        assert_eq!((it.paired_odds_ratio(), it.marginal_odds_ratio()), (None, None));
+        assert!(it.difference().is_some_and(|it| it.value == 0.0 && it.low < 0.0 && it.high > 0.0));
+        assert_eq!((table(1, 3, 0, 1).paired_odds_ratio(), Paired::default().difference()), (None, None));
+    }
+}

@@ -1,7 +1,9 @@
 //! How near predictions are to the developers' assertions: exact match, BLEU-4 (Papineni et al.,
 //! 2002), ROUGE-L (Lin, 2004) and edit distance.
 
+use crate::engine::Result;
 use crate::engine::assertion::text;
+use crate::engine::error::refuse;
 use crate::engine::java::lexer::lexemes;
 use crate::engine::report::grouped;
 use crate::engine::stats::{self, Estimate};
@@ -90,11 +92,13 @@ pub struct Scores {
 }
 
 impl Scores {
-    pub fn of(tallies: &[Tally], seed: u64) -> Option<Self> {
+    pub fn of(tallies: &[Tally], seed: u64) -> Result<Self> {
         let scores = |[n, exact, rouge, length, grams @ ..]: &Tally| {
             [exact / n, 100.0 * bleu(*length, grams), 100.0 * rouge / n]
         };
-        let [exact_match, bleu4, rouge_l] = stats::bootstrap(tallies, seed, scores)?;
-        Some(Self { exact_match, bleu4, rouge_l })
+        let Some([exact_match, bleu4, rouge_l]) = stats::bootstrap(tallies, seed, scores) else {
+            refuse!("there are no examples to score")
+        };
+        Ok(Self { exact_match, bleu4, rouge_l })
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod breakdown;
 pub mod comparison;
+pub mod files;
 pub mod metrics;
 pub mod selection;
 pub mod tables;
@@ -9,6 +10,8 @@ pub mod tables;
 mod assert_type;
 mod equivalence;
 mod figures;
+#[cfg(test)]
+mod tests;
 
 pub use assert_type::AssertType;
 pub use comparison::{Comparison, compare};
@@ -176,9 +179,7 @@ impl Scored {
         };
         let (attempts, tallies): (Vec<_>, Vec<_>) =
             answers.into_par_iter().enumerate().map(attempt).collect::<Result<_>>()?;
-        let Some(scores) = Scores::of(&tallies, seed) else {
-            refuse!("the test split is empty, so {name} has no scores")
-        };
+        let scores = Scores::of(&tallies, seed)?;
         Ok(Self { generator: generator.clone(), attempts: attempts.into(), scores })
     }
 

@@ -2,6 +2,7 @@
 
 pub mod ablate;
 pub mod curves;
+pub mod losses;
 
 mod pairs;
 

@@ -1,10 +1,18 @@
 //! The tables and figures that can be exported, by name.
 
+mod figures;
+mod scope;
+
+pub use figures::FigureName;
+pub use scope::Scope;
+
 use super::Result;
+use super::assertion::dataset::{self, Dataset, lengths};
+use super::assertion::evaluation::{self, breakdown, comparison};
 use super::assertion::stored::{self as predictions, Suggestion};
+use super::assertion::tuning::losses;
 use super::error::refuse;
 use super::progress::Progress;
-use super::report::figure::Figure;
 use super::report::table::{self, Cell, Column, Format, Table, Type::*, row};
 use super::report::write_atomically;
 use super::review::filter::{SortKey, View};
@@ -33,15 +41,21 @@ pub enum TableName {
     AssertTypes,
     Predictions,
     PredictionHistory,
+    Datasets,
+    Examples,
+    Lengths,
+    LengthHistograms,
+    NearDuplicates,
+    Losses,
+    Scores,
+    ScoresByType,
+    ScoresByLength,
+    ShortAndLong,
+    EditDistances,
+    Overlap,
+    Comparisons,
+    Answers,
     Runs,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum FigureName {
-    Precision,
-    Rules,
-    AssertTypes,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,6 +64,7 @@ pub struct Export {
     /// The mining run; the newest unless given.
     pub run: Option<i64>,
     pub view: View,
+    pub scope: Scope,
     /// The columns to keep, in this order; all when empty.
     pub columns: Vec<String>,
     pub format: Format,
@@ -93,6 +108,20 @@ impl TableName {
             TableName::Rules => summary::RULES,
             TableName::AssertTypes => summary::ASSERT_TYPES,
             TableName::Predictions | TableName::PredictionHistory => predictions::PREDICTIONS,
+            TableName::Datasets => dataset::tables::DATASETS,
+            TableName::Examples => dataset::tables::EXAMPLES,
+            TableName::Lengths => lengths::LENGTHS,
+            TableName::LengthHistograms => lengths::HISTOGRAMS,
+            TableName::NearDuplicates => dataset::tables::NEAR_DUPLICATES,
+            TableName::Losses => losses::LOSSES,
+            TableName::Scores => evaluation::tables::SCORES,
+            TableName::ScoresByType => breakdown::BY_TYPE,
+            TableName::ScoresByLength => breakdown::BY_LENGTH,
+            TableName::ShortAndLong => evaluation::tables::SHORT_AND_LONG,
+            TableName::EditDistances => breakdown::EDIT_DISTANCES,
+            TableName::Overlap => breakdown::OVERLAP,
+            TableName::Comparisons => comparison::COMPARISONS,
+            TableName::Answers => evaluation::tables::ANSWERS,
             TableName::Runs => RUNS,
         }
     }
@@ -100,29 +129,33 @@ impl TableName {
     /// Whether the rows come from triples, so that a filter can choose among them.
     pub fn is_filtered(self) -> bool {
         use TableName::*;
-        !matches!(self, Unlinked | Problems | Projects | Predictions | PredictionHistory | Runs)
+        matches!(self, Triples | Links | Labels | LabelHistory | Precision | Agreement | Rules | AssertTypes)
     }
 
     /// Whether the rows are those of one mining run.
     pub fn is_mined(self) -> bool {
         use TableName::*;
-        !matches!(self, Labels | LabelHistory | Predictions | PredictionHistory | Runs)
+        matches!(self, Triples | Links | Unlinked | Problems | Projects | Precision | Agreement | Rules | AssertTypes)
+    }
+
+    /// Whether the rows are those of one dataset.
+    pub fn is_of_dataset(self) -> bool {
+        use TableName::*;
+        self.is_scored() || matches!(self, Examples | Lengths | LengthHistograms | NearDuplicates | Losses)
+    }
+
+    /// Whether the rows are about a dataset's generators.
+    pub fn is_scored(self) -> bool {
+        use TableName::*;
+        matches!(
+            self,
+            Scores | ScoresByType | ScoresByLength | ShortAndLong | EditDistances | Overlap | Comparisons | Answers
+        )
     }
 
     /// Whether the rows follow the order of a view.
     pub fn is_sorted(self) -> bool {
         matches!(self, TableName::Triples | TableName::Links)
-    }
-}
-
-impl FigureName {
-    pub fn figure(self, workspace: &Workspace, review: &Review, view: &View) -> Result<Figure> {
-        let within = narrowed(workspace, review, view)?;
-        Ok(match self {
-            FigureName::Precision => review.precision(within.as_deref(), view.labeller.as_deref()),
-            FigureName::Rules => review.rules(within.as_deref()),
-            FigureName::AssertTypes => review.assert_types(within.as_deref()),
-        })
     }
 }
 
@@ -135,6 +168,7 @@ impl Export {
             flag("run", self.run),
             flag("by", self.view.labeller.as_ref()),
             self.view.filter.arguments(),
+            self.scope.arguments(),
             flag("sort", Some(self.view.sort).filter(|&key| key != SortKey::Position && self.table.is_sorted())),
             switch("descending", self.view.descending && self.table.is_sorted()),
             flag("columns", Some(self.columns.join(",")).filter(|names| !names.is_empty())),
@@ -150,6 +184,10 @@ impl Export {
         if !self.table.is_filtered() && !self.view.filter.is_empty() {
             refuse!("filters choose triples, so they do not apply to {}", self.table);
         }
+        if self.table.is_of_dataset() && self.run.is_some() {
+            refuse!("--run does not apply to {}; choose with --dataset", self.table);
+        }
+        self.scope.check(self.table)?;
         self.kept().map(drop)
     }
 
@@ -175,7 +213,8 @@ impl Export {
         take: impl FnOnce(&[Column], Rows) -> Result<T>,
     ) -> Result<T> {
         self.check()?;
-        let (columns, kept, (total, rows)) = (self.table.columns(), self.kept()?, self.rows(workspace)?);
+        let (columns, kept, (total, rows)) = (self.table.columns(), self.kept()?, self.rows(workspace, progress)?);
+        progress.restart();
         let rows = rows.map(|row| {
             progress.check()?;
             progress.advance(1.0 / total as f64);
@@ -186,9 +225,10 @@ impl Export {
     }
 
     /// About how many rows there are, and the rows.
-    fn rows<'a>(&'a self, workspace: &'a Workspace) -> Result<(usize, Rows<'a>)> {
+    fn rows<'a>(&'a self, workspace: &'a Workspace, progress: &Progress) -> Result<(usize, Rows<'a>)> {
         let (view, history) = (&self.view, self.table == TableName::LabelHistory);
         let (labeller, review) = (view.labeller.as_deref(), || Review::open(workspace, self.run));
+        let (scope, evaluation) = (&self.scope, || self.scope.evaluation(workspace, labeller, progress));
         let table = match self.table {
             TableName::Triples => {
                 let mut review = review()?;
@@ -214,12 +254,24 @@ impl Export {
                 let review = review()?;
                 review.agreement(narrowed(workspace, &review, view)?.as_deref()).pairs
             }
-            TableName::Precision => FigureName::Precision.figure(workspace, &review()?, view)?.data,
-            TableName::Rules => FigureName::Rules.figure(workspace, &review()?, view)?.data,
-            TableName::AssertTypes => FigureName::AssertTypes.figure(workspace, &review()?, view)?.data,
+            TableName::Precision | TableName::Rules | TableName::AssertTypes => self.bars(workspace)?.data,
             TableName::Unlinked => review()?.unlinked(workspace)?,
             TableName::Problems => review()?.problems(workspace)?,
             TableName::Projects => review()?.projects(),
+            TableName::Datasets => dataset::tables::datasets_table(&Dataset::all(workspace)?),
+            TableName::Examples => return scope.examples(workspace),
+            TableName::Lengths => scope.lengths(workspace, progress)?.table(),
+            TableName::LengthHistograms => scope.histograms(workspace, progress)?,
+            TableName::NearDuplicates => return scope.near_duplicates(workspace),
+            TableName::Losses => losses::table(&scope.curves(workspace)?),
+            TableName::Scores => evaluation()?.scores_table(),
+            TableName::ScoresByType => evaluation()?.by_type().table(),
+            TableName::ScoresByLength => evaluation()?.by_length().table(),
+            TableName::ShortAndLong => evaluation()?.short_and_long_table(),
+            TableName::EditDistances => evaluation()?.edit_distances().table(),
+            TableName::Overlap => evaluation()?.overlap_table(),
+            TableName::Comparisons => evaluation()?.comparisons_table(),
+            TableName::Answers => return Ok(scope.answers(evaluation()?)),
             TableName::Runs => runs_table(workspace.path(), &workspace.runs()?),
         };
         Ok((table.rows.len(), Box::new(table.rows.into_iter().map(Ok))))

@@ -1,0 +1,79 @@
+use super::{Terminal, choice};
+use crate::engine::assertion::dataset::Split;
+use crate::engine::assertion::evaluation::{AssertType, Outcome, Selection};
+use crate::engine::assertion::generator::Generator;
+use crate::engine::export::Scope;
+use crate::engine::stats::Bin;
+use crate::engine::store::Workspace;
+use anyhow::Result;
+
+/// The flags that choose a dataset and its generators.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing from a dataset")]
+pub struct ScopeFlags {
+    /// The dataset [default: the newest]
+    #[arg(long, value_name = "NAME")]
+    dataset: Option<String>,
+    /// Only these generators, in this order [default: all that are done]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    generators: Vec<String>,
+    /// The seed of the bootstrap intervals
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl ScopeFlags {
+    pub fn scope(self) -> Scope {
+        let Self { dataset, generators, seed } = self;
+        Scope { dataset, generators, seed, ..Scope::default() }
+    }
+}
+
+/// The flags that choose among a dataset's examples or answers.
+#[derive(clap::Args)]
+pub struct RowFlags {
+    /// Only the examples of this split
+    #[arg(long, value_parser = choice::<Split>(), ignore_case = true)]
+    split: Option<Split>,
+    /// Only answers with this outcome
+    #[arg(long, value_parser = choice::<Outcome>(), ignore_case = true)]
+    outcome: Option<Outcome>,
+    /// Only answers so many edits from the developer's assertion, as 1, 1-3 or 11+
+    #[arg(long, value_name = "RANGE")]
+    distance: Option<Bin>,
+    /// Only answers to assertions of this type
+    #[arg(long = "type", id = "type", value_parser = choice::<AssertType>(), ignore_case = true)]
+    assert_type: Option<AssertType>,
+    /// Only answers to assertions of so many tokens
+    #[arg(long, value_name = "RANGE")]
+    length: Option<Bin>,
+    /// Only answers to examples that have, or lack, a near-duplicate in an earlier split
+    #[arg(long, value_name = "BOOL")]
+    near_duplicate: Option<bool>,
+    /// Only answers to examples that all these generators match exactly
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    matched_by: Vec<String>,
+    /// Only answers to examples that all these generators miss
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    missed_by: Vec<String>,
+}
+
+impl RowFlags {
+    pub fn within(self, scope: Scope) -> Scope {
+        let Self { split, outcome, distance, assert_type, length, near_duplicate, matched_by: right, missed_by: wrong } =
+            self;
+        let selection =
+            Selection { generator: None, outcome, distance, assert_type, length, near_duplicate, right, wrong };
+        Scope { split, selection, ..scope }
+    }
+}
+
+/// Warns of generators that are left out because they have not answered every example.
+pub fn warn_of_unfinished(workspace: &Workspace, scope: &Scope, terminal: Terminal) -> Result<()> {
+    for it in Generator::all(workspace, &scope.dataset(workspace)?)? {
+        if !it.done && scope.generators.is_empty() {
+            terminal.warn(&format!("{} is left out until its run, {}, is finished", it.name, it.run));
+        }
+    }
+    Ok(())
+}
