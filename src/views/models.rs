@@ -1,6 +1,7 @@
 //! The models on this machine, those that can be downloaded, and an endpoint.
 
 use super::widgets::button::Button;
+use super::widgets::page::page;
 use super::widgets::path_field::{PathField, Pick};
 use super::widgets::{self, bar, caption, card, heading_of, line, muted, paint_line, segments, text_field, title};
 use crate::app::action::Action;
@@ -8,9 +9,9 @@ use crate::app::jobs::Job;
 use crate::app::theme::{self, tokens};
 use crate::app::work::{Machine, Work};
 use crate::engine::model::catalogue::{self, Role};
-use crate::engine::model::{DeviceChoice, Endpoint, ModelChoice, Precision};
+use crate::engine::model::{DeviceChoice, ENDPOINT_PREFIX, Endpoint, ModelChoice, Precision};
 use crate::engine::report::size;
-use egui::{Align, DragValue, Frame, Layout, ScrollArea, TextFormat, Ui, vec2};
+use egui::{Align, DragValue, Layout, TextFormat, Ui, vec2};
 use lucide_icons::Icon;
 
 pub struct Models {
@@ -34,7 +35,7 @@ fn used(chosen: &ModelChoice, model: String) -> Action {
 
 impl Models {
     pub fn new(chosen: &ModelChoice) -> Self {
-        let remote_name = chosen.model.strip_prefix("openai:").unwrap_or_default().into();
+        let remote_name = chosen.model.strip_prefix(ENDPOINT_PREFIX).unwrap_or_default().into();
         Self {
             served: None,
             endpoint: chosen.endpoint.clone(),
@@ -52,16 +53,14 @@ impl Models {
         jobs: &[Job],
         actions: &mut Vec<Action>,
     ) {
-        let page = |ui: &mut Ui| {
-            ui.spacing_mut().item_spacing = vec2(12.0, 12.0);
+        page(ui, |ui| {
             card(ui, |ui| in_use(ui, chosen, actions));
             card(ui, |ui| list(ui, chosen, machine, jobs, actions));
             ui.columns_const(|[left, right]| {
                 card(left, |ui| self.endpoint(ui, chosen, actions));
                 card(right, |ui| self.others(ui, chosen, actions));
             });
-        };
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| Frame::new().inner_margin(16).show(ui, page));
+        });
     }
 
     fn others(&mut self, ui: &mut Ui, chosen: &ModelChoice, actions: &mut Vec<Action>) {
@@ -127,7 +126,7 @@ impl Models {
             if ui.add_enabled(has_address && !name.is_empty(), Button::new("Use this endpoint")).clicked() {
                 actions.push(used(
                     &ModelChoice { endpoint: endpoint.clone(), ..chosen.clone() },
-                    format!("openai:{name}"),
+                    format!("{ENDPOINT_PREFIX}{name}"),
                 ));
             }
         });
@@ -239,7 +238,7 @@ fn row(ui: &mut Ui, model: &Listed, chosen: &ModelChoice, machine: &Machine, job
                 Work::Download(id.into())
             }));
         }
-    } else if model.entry.is_none_or(|entry| matches!(entry.role, Role::Assertions | Role::Code)) {
+    } else if model.entry.is_none_or(|entry| entry.role.writes()) {
         let in_use = chosen.model == id;
         if ui
             .add(Button::new(if in_use { "In use" } else { "Use" }).selected(in_use))

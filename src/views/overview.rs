@@ -1,20 +1,20 @@
 //! What the run holds, and what the labels say about it.
 
 use super::widgets::button::Button;
+use super::widgets::page::{area, export, heading, page, tile};
 use super::widgets::table::{ROW_HEIGHT, TableView};
-use super::widgets::{self, bar, caption, card, chart, muted, rows, segments, title};
+use super::widgets::{self, bar, card, chart, muted, rows, segments};
 use crate::app::action::{Action, Open};
 use crate::app::session::{Lists, Report, Snapshot};
-use crate::app::theme::{self, tokens};
+use crate::app::theme;
 use crate::engine::report::figure::{Bar, Figure};
 use crate::engine::report::table::Table;
 use crate::engine::report::{count, grouped};
 use crate::engine::review::filter::Filter;
-use egui::{Frame, Label, RichText, ScrollArea, Ui, vec2};
+use egui::{RichText, Ui};
 use lucide_icons::Icon;
 use std::sync::Arc;
 
-const GAP: f32 = 12.0;
 const CHART_HEIGHT: f32 = 216.0;
 
 pub struct Overview {
@@ -39,8 +39,7 @@ impl Default for Overview {
 impl Overview {
     pub fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
         let (Some(report), Some(lists)) = (&snapshot.report, &snapshot.lists) else { return };
-        let page = |ui: &mut Ui| {
-            ui.spacing_mut().item_spacing = vec2(GAP, GAP);
+        page(ui, |ui| {
             tiles(ui, report, actions);
             ui.columns_const(|[left, right]| {
                 let by_rule = |rule| Filter { rule, ..Filter::default() };
@@ -53,8 +52,7 @@ impl Overview {
                 card(right, |ui| self.agreement(ui, report, actions));
             });
             card(ui, |ui| self.lists(ui, lists, actions));
-        };
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| Frame::new().inner_margin(16).show(ui, page));
+        });
     }
 
     fn precision(&mut self, ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
@@ -159,18 +157,6 @@ fn item(figure: &Figure, bar: &Bar) -> Option<String> {
     figure.data.rows.iter().map(|row| row[0].to_string()).find(|name| bar.label.split(' ').next() == Some(name))
 }
 
-fn heading(text: &str) -> impl FnOnce(&mut Ui) {
-    move |ui| _ = ui.label(title(text))
-}
-
-/// Exactly `height`, whatever goes in it, so that cards side by side end together.
-fn area(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)) {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
-    let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(rect));
-    inner.spacing_mut().item_spacing = vec2(8.0, 8.0);
-    contents(&mut inner);
-}
-
 fn tiles(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     let totals = &report.totals;
     let share = |part: usize, whole: usize| {
@@ -200,19 +186,10 @@ fn tiles(ui: &mut Ui, report: &Report, actions: &mut Vec<Action>) {
     ];
     ui.columns(all.len(), |columns| {
         for (at, (ui, (symbol, name, number, remark))) in columns.iter_mut().zip(all).enumerate() {
-            card(ui, |ui| {
-                ui.spacing_mut().item_spacing = vec2(6.0, 2.0);
-                let name = |ui: &mut Ui| {
-                    ui.label(widgets::icon(symbol, 15.0, tokens(ui).accent));
-                    ui.label(muted(ui, name));
-                };
-                bar(ui, name, |ui| {
-                    if at == 3 && ui.add(Button::new("Review").primary()).clicked() {
-                        actions.push(Action::Filter(Filter::default()));
-                    }
-                });
-                ui.label(RichText::new(grouped(number)).font(theme::strong(26.0)));
-                ui.add(Label::new(caption(ui, remark)).truncate());
+            tile(ui, (symbol, name), &grouped(number), &remark, |ui| {
+                if at == 3 && ui.add(Button::new("Review").primary()).clicked() {
+                    actions.push(Action::Filter(Filter::default()));
+                }
             });
         }
     });
@@ -226,11 +203,7 @@ fn chart_card(
     actions: &mut Vec<Action>,
 ) {
     card(ui, |ui| {
-        bar(ui, heading(figure.title), |ui| {
-            if ui.add(Button::icon_only(Icon::Download, &format!("Export {}", name.replace('-', " ")))).clicked() {
-                actions.push(Action::ExportFigure(name, Arc::new(figure.clone())));
-            }
-        });
+        bar(ui, heading(figure.title), |ui| actions.extend(export(ui, name, figure)));
         area(ui, CHART_HEIGHT, |ui| {
             actions.extend(chart::bars(ui, figure, CHART_HEIGHT).map(|bar| Action::Filter(filter(item(figure, bar)))));
         });

@@ -31,9 +31,7 @@ impl Suggest {
         snapshot: &Snapshot,
         filter: &Filter,
     ) -> Self {
-        let writes = |id: &String| {
-            catalogue::entries().iter().any(|it| it.id == *id && matches!(it.role, Role::Assertions | Role::Code))
-        };
+        let writes = |id: &String| catalogue::entries().iter().any(|it| it.id == *id && it.role.writes());
         let mut models: Vec<_> =
             machine.models.iter().filter(|it| it.complete).map(|it| it.id.clone()).filter(writes).collect();
         let chosen = &mut request.model.model;

@@ -16,6 +16,13 @@ pub enum Role {
     Pairs,
 }
 
+impl Role {
+    /// Whether its models can be asked for an assertion.
+    pub fn writes(self) -> bool {
+        matches!(self, Role::Assertions | Role::Code)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Entry {
     pub id: String,

@@ -4,12 +4,11 @@ use crate::app::action::{Action, Open};
 use crate::app::session::{Change, Detail};
 use crate::app::theme::{self, tokens};
 use crate::engine::assertion::stored::{Prediction, Suggestion};
-use crate::engine::assertion::text::{self, Edit};
+use crate::engine::assertion::text;
 use crate::engine::store::labels::Verdict;
 use crate::views::widgets::button::Button;
-use crate::views::widgets::{self, caption, code, muted, verdict};
-use egui::text::LayoutJob;
-use egui::{Align, Frame, Label, Layout, Margin, ScrollArea, Stroke, TextFormat, Ui};
+use crate::views::widgets::{self, caption, code, diff, muted, verdict};
+use egui::{Align, Frame, Label, Layout, Margin, ScrollArea, TextFormat, Ui};
 use lucide_icons::Icon;
 use strum::VariantArray;
 
@@ -58,11 +57,7 @@ fn list(ui: &mut Ui, detail: &Detail, suggestion: &Suggestion, actions: &mut Vec
         } else {
             ui.label(caption(ui, name(suggestion)));
         }
-        let mut legend = LayoutJob::default();
-        for (text, edit) in [("only the model", Edit::Extra), ("only the developer", Edit::Missing)] {
-            legend.append(text, 8.0, TextFormat { font_id: theme::regular(12.0), ..format(ui, edit) });
-        }
-        ui.add(Label::new(legend).truncate());
+        diff::legend(ui, "model");
     });
     if let Some(cut) = suggestion.input.describe_cut() {
         ui.label(caption(ui, format!("Cut to fit the model: {cut}.")).color(tokens.unsure));
@@ -93,40 +88,19 @@ fn list(ui: &mut Ui, detail: &Detail, suggestion: &Suggestion, actions: &mut Vec
     }
 }
 
-fn format(ui: &Ui, edit: Edit) -> TextFormat {
-    let (tokens, plain) = (tokens(ui), TextFormat::simple(theme::mono(12.0), tokens(ui).text));
-    match edit {
-        Edit::Same => plain,
-        Edit::Extra => TextFormat { color: tokens.accent, background: tokens.selected, ..plain },
-        Edit::Missing => TextFormat {
-            color: tokens.incorrect,
-            strikethrough: Stroke::new(1.0, tokens.incorrect.gamma_multiply(0.6)),
-            ..plain
-        },
-    }
-}
-
 fn row(ui: &mut Ui, rank: usize, prediction: &Prediction, expected: &str) {
     let tokens = tokens(ui);
     let (rect, _) = ui.allocate_exact_size(egui::vec2(76.0, theme::CONTROL_HEIGHT), egui::Sense::hover());
     let probability = match prediction.probability {
         Some(..0.001) => "<0.1%".into(),
-        Some(probability) => format!("{:.1}%", 100.0 * probability),
+        Some(probability) => widgets::percent(probability),
         None => "–".into(),
     };
     widgets::paint_line(ui, rect, Align::Min, widgets::line(&rank.to_string(), theme::regular(12.0), tokens.faint));
     let number = widgets::line(&probability, theme::strong(12.0), tokens.muted);
     widgets::paint_line(ui, rect.with_max_x(rect.right() - 14.0), Align::Max, number);
 
-    let mut job = LayoutJob::default();
-    let mut last = Edit::Same;
-    for (edit, text) in text::diff(expected, &prediction.text) {
-        let text = text::on_one_line(&text);
-        let is_replaced = std::mem::replace(&mut last, edit) == Edit::Missing && edit == Edit::Extra;
-        let space = if is_replaced || text.starts_with(' ') { " " } else { "" };
-        code::append(&mut job, space, &format(ui, Edit::Same));
-        code::append(&mut job, text.trim_start(), &format(ui, edit));
-    }
+    let mut job = diff::job(ui, expected, &prediction.text);
     let exact = text::same(expected, &prediction.text).then_some(("exact match", tokens.correct));
     if let Some((remark, color)) = exact.or((!prediction.finished).then_some(("ran out of tokens", tokens.unsure))) {
         job.append(remark, 10.0, TextFormat::simple(theme::strong(11.5), color));

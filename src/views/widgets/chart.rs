@@ -1,9 +1,10 @@
 //! Draws a figure of the engine.
 
+use super::plot;
 use crate::app::theme::{self, tokens};
 use crate::engine::report::figure::{Bar, Figure};
-use egui::{Align2, CursorIcon, RichText, Ui};
-use egui_plot::{AxisHints, BarChart, GridMark, Line, Plot, PlotPoint, Points, Text};
+use egui::{Align2, RichText, Ui};
+use egui_plot::{AxisHints, BarChart, GridMark, Line, PlotPoint, Points, Text};
 
 const THICKNESS: f64 = 0.62;
 
@@ -14,10 +15,6 @@ pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32) -> Option<&'f Bar>
     let bar_at = |y: f64| figure.bars.get((-y).round() as usize).filter(|_| y < 0.5);
     let (end, step) = figure.axis();
     let small = theme::regular(11.5);
-    let axis = |hints: AxisHints<'f>, title: &str| {
-        let title = RichText::new(title).font(small.clone()).color(tokens.faint);
-        hints.label(title).tick_label_font(small.clone()).tick_label_color(tokens.muted)
-    };
     let category = move |mark: GridMark, _: &_| bar_at(mark.value).map_or(String::new(), |bar| bar.label.clone());
     let value = move |mark: GridMark, _: &_| match mark.value {
         value if value < 0.0 || value > end * 1.0001 || (!figure.fractions && value.fract() != 0.0) => String::new(),
@@ -33,28 +30,16 @@ pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32) -> Option<&'f Bar>
     let rows = figure.bars.len().max(3) as f64;
     let spare = (rows - figure.bars.len() as f64) / 2.0;
 
-    let plot = Plot::new(figure.title)
+    let frame = plot::new(ui, figure.title, [-0.005 * end, end * 1.15, 0.5 - rows + spare, 0.5 + spare])
         .height(height)
-        .custom_x_axes(vec![axis(AxisHints::new_x(), figure.value_title).formatter(value).label_spacing(10.0..=20.0)])
-        .custom_y_axes(vec![axis(AxisHints::new_y(), figure.category_title).formatter(category)])
+        .custom_x_axes(vec![
+            plot::axis(ui, AxisHints::new_x(), figure.value_title).formatter(value).label_spacing(10.0..=20.0),
+        ])
+        .custom_y_axes(vec![plot::axis(ui, AxisHints::new_y(), figure.category_title).formatter(category)])
         .x_grid_spacer(ticks)
         .y_grid_spacer(marks)
-        .default_x_bounds(-0.005 * end, end * 1.15)
-        .default_y_bounds(0.5 - rows + spare, 0.5 + spare)
-        .show_grid([true, false])
-        .grid_color(tokens.border)
-        .show_background(false)
-        .show_x(false)
-        .show_y(false)
-        .show_crosshair(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false)
-        .allow_zoom([true, false])
-        .allow_drag([true, false]);
-    // The bounds are remembered, so new data needs a fresh start.
-    let (memory, shape) = (ui.scope_id().with(figure.title), (end.to_bits(), figure.bars.len()));
-    let changed = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(memory, shape), shape)) != shape;
-    let shown = if changed { plot.reset() } else { plot }.show(ui, |plot| {
+        .show_grid([true, false]);
+    let shown = frame.show(ui, |plot| {
         let pointer = plot.pointer_coordinate().filter(|_| plot.response().hovered());
         let hovered = pointer.and_then(|point| bar_at(point.y));
         for (at, bar) in figure.bars.iter().enumerate() {
@@ -79,8 +64,9 @@ pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32) -> Option<&'f Bar>
         hovered
     });
 
-    let bar = shown.inner?;
+    let keyed = plot::keyed(ui, &shown.response, figure.title, figure.bars.len());
+    let bar = shown.inner.or(keyed.map(|at| &figure.bars[at]))?;
     let interval = bar.interval.map_or(String::new(), |(low, high)| format!(" ({low:.2} to {high:.2})"));
     let hint = format!("{}: {}{interval}\nClick to open the triples", bar.label, figure.format_value(bar.value));
-    shown.response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(hint).clicked().then_some(bar)
+    plot::offer(shown.response, hint).then_some(bar)
 }

@@ -3,11 +3,16 @@
 pub mod button;
 pub mod chart;
 pub mod code;
+pub mod diff;
 pub mod heatmap;
 mod menu;
+pub mod page;
 pub mod path_field;
+mod plot;
 pub mod rows;
+pub mod series;
 pub mod table;
+pub mod upset;
 pub mod verdict;
 
 pub use menu::menu;
@@ -35,6 +40,10 @@ pub fn caption(ui: &Ui, text: impl Into<String>) -> RichText {
 
 pub fn title(text: impl Into<String>) -> RichText {
     RichText::new(text).font(theme::strong(13.0))
+}
+
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", 100.0 * fraction)
 }
 
 /// One line of text in `rect`, cut short with an ellipsis. Tells whether it was cut.
