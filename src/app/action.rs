@@ -1,3 +1,4 @@
+use super::loader::Browse;
 use super::session::Change;
 use super::settings::Appearance;
 use super::work::{Machine, Work};
@@ -18,9 +19,20 @@ pub enum Screen {
     #[default]
     Overview,
     Triples,
+    Assertions,
     Attention,
     Runs,
     Models,
+}
+
+/// The parts of the Assertions screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    Dataset,
+    Training,
+    #[default]
+    Results,
+    Examples,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +48,16 @@ pub enum Motion {
     Pages(isize),
 }
 
+impl Motion {
+    /// How far it goes in a list with so many rows to a page.
+    pub fn rows(self, page: usize) -> isize {
+        match self {
+            Motion::Rows(rows) => rows,
+            Motion::Pages(pages) => pages * page as isize,
+        }
+    }
+}
+
 /// A dialog that needs nothing but the state of the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Open {
@@ -49,6 +71,12 @@ pub enum Open {
     Labeller,
     Candidates,
     Suggest,
+    BuildDataset,
+    ImportDataset,
+    ExportDataset,
+    Train,
+    Ablate,
+    AddGenerator,
 }
 
 /// Everything that a user can ask for, by whatever means.
@@ -70,7 +98,7 @@ pub enum Action {
     Move(Motion),
     NextUnlabelled,
     Focus(Field),
-    /// Judges the current triple and moves on.
+    /// Judges the current triple or answer, and moves on.
     Judge(Verdict),
     Withdraw,
     Revise(u32, Change),
@@ -85,9 +113,15 @@ pub enum Action {
     ToggleSuggestions,
     /// Shows the attention behind the prediction with this key.
     Inspect(String),
+    ShowTab(Tab),
+    /// Shows a dataset, or the newest.
+    ChooseDataset(Option<i64>, Tab),
+    Browse(Browse),
+    /// Shows the comparison of the generators with these names.
+    Compare([String; 2]),
     UseModel(Box<ModelChoice>),
-    /// Asks the user about so many bytes of this model.
-    OfferDownload(u64, String),
+    /// Asks the user about so many bytes of this model, which some work may be waiting for.
+    OfferDownload(u64, String, Option<Box<Work>>),
     OfferRemoval(u64, String),
     /// What background work found.
     Attended(Arc<Study>),

@@ -1,6 +1,6 @@
 //! The named actions. The shortcuts, the palette and the list of keys all come from this one table.
 
-use super::action::{Action, Field, Motion, Open, Screen};
+use super::action::{Action, Field, Motion, Open, Screen, Tab};
 use super::settings::Appearance;
 use crate::engine::review::filter::Filter;
 use crate::engine::store::labels::Verdict;
@@ -9,11 +9,15 @@ use lucide_icons::Icon;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
+    /// These need a triple or a generator's answer under the cursor.
+    Judge,
     /// These need a triple under the cursor.
     Label,
     /// These need a triple under the cursor, on any screen that shows it.
     Model,
-    /// These need a list: of triples, runs or output tokens.
+    /// These need a dataset on screen.
+    Study,
+    /// These need a list: of triples, examples, runs or output tokens.
     Move,
     /// These need an open workspace.
     Work,
@@ -37,17 +41,25 @@ pub fn all() -> Vec<Command> {
     let ctrl_shift = |key| KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
     let disagreements = Filter { disagreements: true, ..Filter::default() };
     let table = [
-        (Label, "Mark correct", Icon::CircleCheck, vec![plain(Key::Num1)], Action::Judge(Verdict::Correct)),
-        (Label, "Mark incorrect", Icon::CircleX, vec![plain(Key::Num2)], Action::Judge(Verdict::Incorrect)),
-        (Label, "Mark unsure", Icon::CircleQuestionMark, vec![plain(Key::Num3)], Action::Judge(Verdict::Unsure)),
-        (Label, "Withdraw the verdict", Icon::Circle, vec![plain(Key::Num0)], Action::Withdraw),
+        (Judge, "Mark correct", Icon::CircleCheck, vec![plain(Key::Num1)], Action::Judge(Verdict::Correct)),
+        (Judge, "Mark incorrect", Icon::CircleX, vec![plain(Key::Num2)], Action::Judge(Verdict::Incorrect)),
+        (Judge, "Mark unsure", Icon::CircleQuestionMark, vec![plain(Key::Num3)], Action::Judge(Verdict::Unsure)),
+        (Judge, "Withdraw the verdict", Icon::Circle, vec![plain(Key::Num0)], Action::Withdraw),
+        (Judge, "Next without a verdict", Icon::CircleDashed, vec![plain(Key::U)], Action::NextUnlabelled),
         (Label, "Pick the focal method", Icon::Crosshair, vec![plain(Key::F)], Action::Open(Open::Candidates)),
         (Label, "Edit the summary", Icon::Pencil, vec![plain(Key::S)], Action::Focus(Field::Summary)),
         (Label, "Write a note", Icon::StickyNote, vec![plain(Key::N)], Action::Focus(Field::Note)),
-        (Label, "Next without a verdict", Icon::CircleDashed, vec![plain(Key::U)], Action::NextUnlabelled),
         (Label, "Show suggestions or focal method", Icon::ArrowLeftRight, vec![plain(Key::T)], Action::ToggleSuggestions),
         (Model, "Suggest an assertion", Icon::Sparkles, vec![plain(Key::G)], Action::Suggest(None)),
         (Model, "Suggest, choosing how", Icon::Settings2, vec![ctrl(Key::G)], Action::Open(Open::Suggest)),
+        (Study, "Show the dataset", Icon::Database, vec![plain(Key::D)], Action::ShowTab(Tab::Dataset)),
+        (Study, "Show the training", Icon::ChartSpline, vec![plain(Key::T)], Action::ShowTab(Tab::Training)),
+        (Study, "Show the results", Icon::ChartColumn, vec![plain(Key::R)], Action::ShowTab(Tab::Results)),
+        (Study, "Show the examples", Icon::ListChecks, vec![plain(Key::E)], Action::ShowTab(Tab::Examples)),
+        (Study, "Add a generator", Icon::Plus, vec![plain(Key::A)], Action::Open(Open::AddGenerator)),
+        (Study, "Fine-tune a model", Icon::Dumbbell, vec![], Action::Open(Open::Train)),
+        (Study, "Run the summary ablation", Icon::GitCompareArrows, vec![], Action::Open(Open::Ablate)),
+        (Study, "Export the dataset", Icon::Download, vec![], Action::Open(Open::ExportDataset)),
         (Move, "Next row", Icon::ArrowDown, vec![plain(Key::J), plain(Key::ArrowDown)], Action::Move(Motion::Rows(1))),
         (Move, "Previous row", Icon::ArrowUp, vec![plain(Key::K), plain(Key::ArrowUp)], Action::Move(Motion::Rows(-1))),
         (Move, "Next page", Icon::ChevronsDown, vec![plain(Key::PageDown)], Action::Move(Motion::Pages(1))),
@@ -63,6 +75,8 @@ pub fn all() -> Vec<Command> {
         (Work, "Review the disagreements", Icon::Split, vec![], Action::Filter(disagreements)),
         (Work, "Export triples, labels or predictions", Icon::Download, vec![ctrl(Key::E)], Action::Open(Open::Export)),
         (Work, "Import labels", Icon::Upload, vec![ctrl(Key::I)], Action::Open(Open::Import)),
+        (Work, "Build a dataset", Icon::Hammer, vec![], Action::Open(Open::BuildDataset)),
+        (Work, "Import a dataset", Icon::Upload, vec![], Action::Open(Open::ImportDataset)),
         (Work, "Undo", Icon::Undo2, vec![ctrl(Key::Z)], Action::Undo),
         (Work, "Redo", Icon::Redo2, vec![ctrl_shift(Key::Z), ctrl(Key::Y)], Action::Redo),
         (Window, "Go to Overview", Icon::LayoutDashboard, vec![ctrl(Key::Num1)], Action::Show(Screen::Overview)),
@@ -70,6 +84,7 @@ pub fn all() -> Vec<Command> {
         (Window, "Go to Attention", Icon::Eye, vec![ctrl(Key::Num3)], Action::Show(Screen::Attention)),
         (Window, "Go to Runs", Icon::History, vec![ctrl(Key::Num4)], Action::Show(Screen::Runs)),
         (Window, "Go to Models", Icon::Boxes, vec![ctrl(Key::Num5)], Action::Show(Screen::Models)),
+        (Window, "Go to Assertions", Icon::Braces, vec![ctrl(Key::Num6)], Action::Show(Screen::Assertions)),
         (Window, "Open or create a workspace", Icon::Database, vec![ctrl(Key::O)], Action::Open(Open::Workspace)),
         (Window, "Change the labeller", Icon::UserRound, vec![ctrl(Key::L)], Action::Open(Open::Labeller)),
         (Window, "Use the light theme", Icon::Sun, vec![], Action::Appearance(Appearance::Light)),

@@ -2,12 +2,14 @@
 
 pub mod action;
 pub mod jobs;
+pub mod loader;
 pub mod session;
 pub mod theme;
 pub mod work;
 
 mod commands;
 mod dialogs;
+mod evaluating;
 mod icon;
 mod key_queue;
 mod notice;
@@ -18,6 +20,7 @@ mod suggesting;
 
 use crate::engine::mining::MineRequest;
 use crate::engine::run::Request;
+use crate::views::assertions::Assertions;
 use crate::views::attention::Attention;
 use crate::views::models::Models;
 use crate::views::overview::Overview;
@@ -29,6 +32,7 @@ use commands::{Command, Group};
 use dialogs::Dialog;
 use jobs::Job;
 use key_queue::KeyQueue;
+use loader::Loader;
 use notice::Notice;
 use session::{Session, Wish};
 use settings::Settings;
@@ -63,6 +67,7 @@ pub struct Window {
     commands: Vec<Command>,
     logo: Option<egui::TextureHandle>,
     session: Session,
+    loader: Loader,
     /// Whether the session's workspace has been seen open.
     opened: bool,
     once_open: Option<Action>,
@@ -71,6 +76,7 @@ pub struct Window {
     run: Option<i64>,
     overview: Overview,
     triples: Triples,
+    assertions: Assertions,
     attention: Attention,
     runs: Runs,
     models: Models,
@@ -97,7 +103,9 @@ impl Window {
             ctx: ctx.clone(),
             models: Models::new(&settings.suggest.model),
             machine: Machine::default(),
+            assertions: Assertions::default(),
             attention: Attention::default(),
+            loader: Loader::new(workspace),
             session: Session::open(ctx, workspace, Wish { view: triples.view.clone(), ..Wish::default() }),
             settings,
             settings_path,
@@ -129,7 +137,10 @@ impl Window {
 
     /// Whether nothing is under way: no job, no question to the workspace, no key waiting.
     pub fn is_idle(&self) -> bool {
-        !self.session.is_busy() && self.jobs.is_empty() && self.ctx.plugin::<KeyQueue>().lock().is_empty()
+        !self.session.is_busy()
+            && !self.loader.is_busy()
+            && self.jobs.is_empty()
+            && self.ctx.plugin::<KeyQueue>().lock().is_empty()
     }
 
     /// Draws one frame.
@@ -157,6 +168,8 @@ impl Window {
         self.show_dialog(ui);
 
         self.session.show(self.wish());
+        let shown = self.screen == Screen::Assertions && self.session.snapshot.is_some();
+        self.loader.show(ui, shown.then(|| self.assertions.wish(&self.loader.loaded, &self.settings.labeller)));
         let (busy, typing) = (self.session.is_busy(), ui.text_edit_focused());
         if self.ctx.with_plugin(|keys: &mut KeyQueue| keys.after_frame(busy, typing)) == Some(true) {
             ui.request_repaint();
@@ -170,10 +183,14 @@ impl Window {
         let Some(snapshot) = &self.session.snapshot else {
             return welcome::unopened(ui, self.session.failure.as_deref(), actions);
         };
-        let (working, writing) = (self.jobs.iter().any(|job| matches!(job.work, Work::Run(_))), self.writing());
+        let (working, writing) =
+            (self.jobs.iter().any(|job| matches!(job.work, Work::Run(_) | Work::FirstResults)), self.writing());
         match self.screen {
             Screen::Runs if !snapshot.facts.runs.is_empty() => {
                 self.runs.ui(ui, &self.session.path, &snapshot.facts, actions)
+            }
+            Screen::Assertions => {
+                self.assertions.ui(ui, (&self.session.path, snapshot), &self.loader, working, actions)
             }
             Screen::Overview if snapshot.facts.run.is_none() => {
                 let recent = self.settings.recent.iter().map(Path::new).filter(|path| *path != self.session.path);
@@ -203,6 +220,7 @@ impl Window {
             current: self.current(),
             suggestion: self.suggestion,
             report: (self.screen == Screen::Overview).then_some(self.overview.everyone),
+            verdicts: self.screen == Screen::Assertions,
         }
     }
 
@@ -213,7 +231,10 @@ impl Window {
 
     fn allows(&self, group: Group) -> bool {
         match group {
-            Group::Label => self.screen == Screen::Triples && self.current().is_some(),
+            Group::Judge if self.lists_examples() => self.assertions.examples.shows_an_answer(&self.loader.loaded),
+            Group::Study => self.screen == Screen::Assertions && self.loader.loaded.dataset.is_some(),
+            Group::Move if self.screen == Screen::Assertions => self.lists_examples(),
+            Group::Judge | Group::Label => self.screen == Screen::Triples && self.current().is_some(),
             Group::Model => matches!(self.screen, Screen::Triples | Screen::Attention) && self.current().is_some(),
             Group::Move => !matches!(self.screen, Screen::Overview | Screen::Models),
             Group::Work => self.session.snapshot.is_some(),

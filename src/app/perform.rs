@@ -1,13 +1,15 @@
 //! Carries out actions, and takes in what the background has finished.
 
 use super::Window;
-use super::action::{Action, Field, Motion, Open, Screen};
+use super::action::{Action, Field, Motion, Open, Screen, Tab};
 use super::commands::{Command, Group};
 use super::dialogs::{
-    Dialog, Form, Reply, candidates, export, import, labeller, mine, palette, sample, suggest, workspace,
+    Dialog, Form, Reply, candidates, dataset, export, generator, import, labeller, mine, palette, sample, suggest,
+    train, workspace,
 };
 use super::jobs::Job;
 use super::key_queue::KeyQueue;
+use super::loader::Loader;
 use super::notice::Notice;
 use super::session::{Ask, Change, Session};
 use super::settings::{Appearance, Settings};
@@ -15,6 +17,7 @@ use super::work::Work;
 use crate::engine::Error;
 use crate::engine::report::table::Format;
 use crate::engine::run::Request;
+use crate::views::assertions::Assertions;
 use crate::views::triples::Triples;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -40,7 +43,7 @@ impl Window {
         match action {
             Action::Show(screen) => {
                 self.screen = screen;
-                if screen == Screen::Models {
+                if matches!(screen, Screen::Models | Screen::Assertions) {
                     self.survey();
                 }
             }
@@ -64,8 +67,12 @@ impl Window {
                 self.open_dialog(self.export_form(export::Source::Figure(name, figure)))
             }
             Action::Filter(filter) => (self.screen, self.triples.view.filter) = (Screen::Triples, filter),
+            Action::Refresh if self.screen == Screen::Assertions => self.assertions.examples.refresh(),
             Action::Refresh => self.session.ask(Ask::Refresh),
             Action::Move(motion) => self.move_cursor(motion),
+            Action::NextUnlabelled if self.lists_examples() => self.next_unlabelled_answer(),
+            Action::Judge(verdict) if self.lists_examples() => self.judge_answer(Some(verdict)),
+            Action::Withdraw if self.lists_examples() => self.judge_answer(None),
             Action::NextUnlabelled => self.session.ask(Ask::NextUnlabelled),
             Action::Focus(field) => self.focus(field),
             Action::Judge(verdict) => {
@@ -91,8 +98,17 @@ impl Window {
             Action::Suggest(summaries) => self.suggest(summaries),
             Action::ToggleSuggestions => self.triples.show_suggestions(!self.triples.shows_suggestions()),
             Action::Inspect(key) => (self.screen, self.attention.prediction) = (Screen::Attention, Some(key)),
+            Action::ShowTab(tab) => self.show_tab(tab),
+            Action::ChooseDataset(id, tab) => {
+                (self.screen, self.assertions) = (Screen::Assertions, Assertions::of(id, tab));
+            }
+            Action::Browse(browse) => {
+                self.assertions.examples.open(browse);
+                self.show_tab(Tab::Examples);
+            }
+            Action::Compare(names) => self.assertions.compare(names),
             Action::UseModel(choice) => self.use_model(*choice),
-            Action::OfferDownload(bytes, id) => self.offer_download(bytes, id),
+            Action::OfferDownload(bytes, id, waiting) => self.offer_download(bytes, id, waiting),
             Action::OfferRemoval(bytes, id) => self.offer_removal(bytes, id),
             Action::Attended(study) => self.attention.take_in(study),
             Action::Surveyed(machine) => self.machine = machine,
@@ -115,6 +131,7 @@ impl Window {
 
     fn move_cursor(&mut self, motion: Motion) {
         match (&self.session.snapshot, self.screen) {
+            (_, Screen::Assertions) => self.assertions.examples.move_cursor(motion),
             (_, Screen::Attention) => self.attention.move_cursor(motion),
             (Some(snapshot), Screen::Runs) => self.runs.move_cursor(&snapshot.facts, motion),
             (Some(snapshot), _) => self.triples.move_cursor(snapshot.listed.len(), motion),
@@ -138,6 +155,9 @@ impl Window {
         if let (Work::Run(Request::Suggest(request)), Some(_)) = (&work, &form) {
             self.remember_way(request);
         }
+        if let (Work::Run(request), Screen::Assertions) = (&work, self.screen) {
+            self.follow(request);
+        }
         self.spawn(work, form);
     }
 
@@ -147,9 +167,10 @@ impl Window {
 
     fn open_workspace(&mut self, path: &Path) {
         self.triples = Triples::new(&self.settings.labeller);
-        (self.overview, self.attention, self.runs, self.screen) = Default::default();
+        (self.overview, self.assertions, self.attention, self.runs, self.screen) = Default::default();
         (self.run, self.opened, self.info, self.error, self.once_open) = (None, false, None, None, None);
         self.session = Session::open(&self.ctx, path, self.wish());
+        self.loader = Loader::new(path);
     }
 
     /// Starts from the file, which another window may have changed.
@@ -177,6 +198,10 @@ impl Window {
         if let Some(place) = cursor {
             self.triples.set_cursor(place);
         }
+        self.loader.poll();
+        if let Some(example) = self.session.revisit.take() {
+            self.assertions.examples.revisit(&self.loader.loaded, &example);
+        }
         notices.into_iter().for_each(|notice| self.tell(notice));
         if let Some(which) = self.deferred.take_if(|_| !self.session.is_busy()) {
             self.open_dialog(self.dialog_for(which));
@@ -199,8 +224,11 @@ impl Window {
             match job.work {
                 // No triple has changed, so the list can stay as the user left it.
                 Work::Run(Request::Suggest(_)) => self.session.ask(Ask::Look),
-                Work::Run(_) | Work::Resume(_) => self.session.ask(Ask::Refresh),
-                Work::Download(_) | Work::Remove(_) => self.survey(),
+                Work::Run(_) | Work::Resume(_) | Work::FirstResults => {
+                    self.session.ask(Ask::Refresh);
+                    self.loader.look();
+                }
+                Work::Download(..) | Work::Remove(_) => self.survey(),
                 _ => {}
             }
             match (result, job.form.take()) {
@@ -263,6 +291,7 @@ impl Window {
             Some(Dialog::new(form))
         }
         let (path, snapshot, view) = (&self.session.path, self.session.snapshot.as_ref(), &self.triples.view);
+        let (loaded, shown) = (&self.loader.loaded, self.loader.loaded.dataset.as_ref());
         match which {
             Open::Palette => some(palette::Palette::new(self.palette_commands())),
             Open::Keys => some(palette::Keys(self.commands.clone())),
@@ -276,6 +305,18 @@ impl Window {
             }
             Open::Suggest => {
                 some(suggest::Suggest::new(path, self.suggest_request()?, &self.machine, snapshot?, &view.filter))
+            }
+            Open::BuildDataset => some(dataset::Build::new(path, snapshot?, view)),
+            Open::ImportDataset => some(dataset::Import::new(path)),
+            Open::ExportDataset => some(dataset::Export::new(path, shown?)),
+            Open::Train => some(train::Train::new(path, shown?, self.trainable_models(), None)),
+            Open::Ablate => {
+                some(train::Train::new(path, shown?, self.trainable_models(), Some(self.writing_models(&[]))))
+            }
+            Open::AddGenerator => {
+                let (others, models) =
+                    (loaded.finished().map(String::from).collect(), self.writing_models(&loaded.trainings));
+                some(generator::AddGenerator::new(path, shown?, others, models))
             }
             Open::Candidates => some(candidates::Candidates::new(snapshot?.detail.clone()?)),
         }

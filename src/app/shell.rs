@@ -3,9 +3,13 @@
 use super::action::{Action, Open, Screen};
 use super::jobs::Job;
 use super::notice::Notice;
+use super::session::Snapshot;
 use super::settings::Appearance;
 use super::theme::{self, RADIUS, tokens};
+use super::work::Work;
 use super::{Window, commands};
+use crate::engine::report::grouped;
+use crate::engine::run::Request;
 use crate::engine::store::runs::Status;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::{self, caption, icon, muted, paint_icon, title};
@@ -13,9 +17,10 @@ use egui::{Align, Align2, Frame, Layout, Margin, Panel, Role, Sense, Ui, WidgetI
 use lucide_icons::Icon;
 use std::time::Duration;
 
-const SCREENS: [(Screen, &str, Icon); 5] = [
+const SCREENS: [(Screen, &str, Icon); 6] = [
     (Screen::Overview, "Overview", Icon::LayoutDashboard),
     (Screen::Triples, "Triples", Icon::ListChecks),
+    (Screen::Assertions, "Assertions", Icon::Braces),
     (Screen::Attention, "Attention", Icon::Eye),
     (Screen::Runs, "Runs", Icon::History),
     (Screen::Models, "Models", Icon::Boxes),
@@ -124,8 +129,12 @@ impl Window {
                 ui.label(caption(ui, &self.machine.device)).on_hover_text("Where local models run");
                 ui.label(icon(Icon::Cpu, 14.0, tokens(ui).faint));
                 ui.add_space(6.0);
-                if let Some(snapshot) = self.session.snapshot.as_ref().filter(|it| it.facts.run.is_some()) {
-                    self.triples.status(ui, snapshot, actions);
+                let Some(snapshot) = &self.session.snapshot else { return };
+                if self.screen == Screen::Assertions {
+                    let labelled = || self.assertions.examples.labelled(&self.loader.loaded, &snapshot.verdicts);
+                    labelling(ui, snapshot, self.lists_examples().then(labelled).flatten(), actions);
+                } else if snapshot.facts.run.is_some() {
+                    labelling(ui, snapshot, Some((snapshot.labelled, snapshot.listed.len())), actions);
                 }
             });
         });
@@ -148,8 +157,29 @@ impl Window {
                 .show(ui, |ui| shown.iter().for_each(|job| job_row(ui, job)));
         }
         if !self.jobs.is_empty() {
-            ui.request_repaint_after(Duration::from_millis(100));
+            // Hours of training should not share the processor with a progress bar.
+            let lively =
+                |job: &Job| job.started.elapsed().as_secs() < 10 || matches!(job.work, Work::Run(Request::Suggest(_)));
+            ui.request_repaint_after(Duration::from_millis(if self.jobs.iter().any(lively) { 100 } else { 1000 }));
         }
+    }
+}
+
+/// Undo and redo, and how many of the listed items are labelled, laid out from the right.
+fn labelling(ui: &mut Ui, snapshot: &Snapshot, progress: Option<(usize, usize)>, actions: &mut Vec<Action>) {
+    for (icon, name, enabled, action) in
+        [(Icon::Redo2, "Redo", snapshot.can_redo, Action::Redo), (Icon::Undo2, "Undo", snapshot.can_undo, Action::Undo)]
+    {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        if ui.add_enabled(enabled, Button::icon_only(icon, name)).clicked() {
+            actions.push(action);
+        }
+    }
+    if let Some((labelled, listed)) = progress {
+        ui.spacing_mut().item_spacing.x = 10.0;
+        ui.add_space(10.0);
+        widgets::meter(ui, labelled as f32 / listed.max(1) as f32, tokens(ui).correct);
+        ui.label(muted(ui, format!("{} of {} labelled", grouped(labelled), grouped(listed))).size(12.0));
     }
 }
 
@@ -185,10 +215,8 @@ fn job_row(ui: &mut Ui, job: &Job) {
         if ui.add_enabled(!stopping, Button::new(if stopping { "Stopping…" } else { "Cancel" })).clicked() {
             progress.cancel();
         }
-        match job.time_left().map(|left| left.as_secs() + 1) {
-            Some(seconds @ ..90) => _ = ui.label(muted(ui, format!("{seconds} s left"))),
-            Some(seconds) => _ = ui.label(muted(ui, format!("{} min left", (seconds + 30) / 60))),
-            None => {}
+        if let Some(left) = job.time_left() {
+            ui.label(muted(ui, format!("{} left", widgets::duration(left.as_secs_f64()))));
         }
     });
 }

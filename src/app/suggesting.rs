@@ -73,9 +73,9 @@ impl Window {
         self.spawn(Work::Survey(self.settings.suggest.model.device), None);
     }
 
-    pub(super) fn offer_download(&mut self, bytes: u64, id: String) {
+    pub(super) fn offer_download(&mut self, bytes: u64, id: String, waiting: Option<Box<Work>>) {
         let consequence = format!("{} will be downloaded into {}.", size(bytes), self.machine.folder.display());
-        let (question, action) = (format!("Download {id}?"), Action::Start(Work::Download(id)));
+        let (question, action) = (format!("Download {id}?"), Action::Start(Work::Download(id, waiting)));
         self.open_dialog(Some(Dialog::new(Confirm { question, consequence, verb: "Download", action })));
     }
 

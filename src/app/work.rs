@@ -1,10 +1,15 @@
 //! The kinds of work that a job can do, and what follows each.
 
-use super::action::Action;
+use super::action::{Action, Tab};
 use crate::engine::Result;
 use crate::engine::assertion::attention::Study;
+use crate::engine::assertion::dataset::build::BuildRequest;
+use crate::engine::assertion::dataset::{self, Dataset, SplitBy};
+use crate::engine::assertion::generator::predict::{Method, PredictRequest};
 use crate::engine::assertion::stored::Suggestion;
 use crate::engine::export::{self, Export};
+use crate::engine::mining::MineRequest;
+use crate::engine::mining::stored::choose_run;
 use crate::engine::model::{DeviceChoice, Endpoint, hub, local};
 use crate::engine::progress::Progress;
 use crate::engine::report::count;
@@ -21,6 +26,9 @@ use std::time::Duration;
 pub enum Work {
     Run(Request),
     Resume(i64),
+    /// Builds a dataset, of the sample if nothing is mined, and answers it by retrieval.
+    FirstResults,
+    Dataset(Box<Dataset>, PathBuf),
     Export(Export, PathBuf),
     /// A table as it is on screen; `true` turns off the guard against formulas.
     Table(Arc<Table>, Format, bool, PathBuf),
@@ -30,9 +38,9 @@ pub enum Work {
     Attend(Arc<Suggestion>, usize),
     /// Looks at the device, and at the models on disk.
     Survey(DeviceChoice),
-    /// Asks the hub how large a download would be.
-    Size(String),
-    Download(String),
+    /// Asks the hub how large a download would be. Some work may be waiting for the model.
+    Size(String, Option<Box<Work>>),
+    Download(String, Option<Box<Work>>),
     Remove(String),
     Connect(Endpoint),
 }
@@ -65,12 +73,15 @@ impl Work {
             Work::Run(Request::Ablate(_)) => "Summary ablation".into(),
             Work::Run(Request::Predict(_)) => "Predicting".into(),
             Work::Run(Request::Answers(_)) => "Importing predictions".into(),
+            Work::FirstResults => "Trying retrieval".into(),
             Work::Resume(run) => format!("Resuming run {run}"),
-            Work::Export(..) | Work::Table(..) | Work::Numbers(..) | Work::Picture(..) => "Exporting".into(),
+            Work::Export(..) | Work::Dataset(..) | Work::Table(..) | Work::Numbers(..) | Work::Picture(..) => {
+                "Exporting".into()
+            }
             Work::Attend(..) => "Reading the attention".into(),
             Work::Survey(_) => "Looking for models".into(),
-            Work::Size(id) => format!("Asking about {id}"),
-            Work::Download(_) => "Download".into(),
+            Work::Size(id, _) => format!("Asking about {id}"),
+            Work::Download(..) => "Download".into(),
             Work::Remove(id) => format!("Removing {id}"),
             Work::Connect(_) => "Connecting".into(),
         }
@@ -79,20 +90,25 @@ impl Work {
     pub fn carry_out(self, workspace: &Path, progress: &Progress) -> Result<Done> {
         let said = |message| Done { message: Some(message), next: None };
         let then = |action| Done { message: None, next: Some(action) };
-        let ran = |outcome: Outcome| {
-            let figures = &outcome.figures;
-            let sample = figures["name"].as_str().map(|name| Filter { sample: Some(name.into()), ..Filter::default() });
-            let mined = figures.get("files").map(|_| Action::ChooseRun(None));
-            Done { next: sample.map(Action::Filter).or(mined), message: Some(outcome.message) }
-        };
         let wrote = |rows, path: &Path| said(format!("Wrote {} to {}", count(rows, "row"), path.display()));
         let write = |table: &Table, format, raw, path: &Path| {
             export::save(workspace, path, |out| table.write(format, raw, out)).map(|rows| wrote(rows, path))
         };
         let open = || Workspace::open(workspace);
         Ok(match self {
-            Work::Run(request) => ran(request.execute(&open()?, progress)?),
-            Work::Resume(id) => ran(run::resume(&open()?, id, progress)?),
+            Work::Run(request) => ran(&request.clone(), request.execute(&open()?, progress)?),
+            Work::Resume(id) => {
+                let workspace = open()?;
+                ran(&Request::of(&workspace.run(id)?)?, run::resume(&workspace, id, progress)?)
+            }
+            Work::FirstResults => {
+                first_results(&open()?, progress)?;
+                said("Click any cell or bar to open its examples.".into())
+            }
+            Work::Dataset(dataset, folder) => {
+                let written = dataset::export::write(&open()?, &dataset, &folder, progress)?;
+                said(format!("Wrote {} to {}", count(written, "example"), folder.display()))
+            }
             Work::Export(export, path) => {
                 wrote(export::save(workspace, &path, |out| export.write(&open()?, progress, out))?, &path)
             }
@@ -109,12 +125,43 @@ impl Work {
                 let device = local::describe_device(device).unwrap_or_else(|_| format!("No {device} device"));
                 then(Action::Surveyed(Machine { device, folder: hub::cache_folder(), models: hub::cached().into() }))
             }
-            Work::Size(id) => then(unless_cancelled(progress, move || Ok(Action::OfferDownload(hub::size(&id)?, id)))?),
-            Work::Download(id) => hub::download(&id, progress).map(|()| said(format!("Downloaded {id}.")))?,
+            Work::Size(id, waiting) => {
+                then(unless_cancelled(progress, move || Ok(Action::OfferDownload(hub::size(&id)?, id, waiting)))?)
+            }
+            Work::Download(id, waiting) => {
+                hub::download(&id, progress)?;
+                Done { next: waiting.map(|work| Action::Start(*work)), ..said(format!("Downloaded {id}.")) }
+            }
             Work::Remove(id) => hub::remove(&id).map(|()| said(format!("Removed {id}.")))?,
             Work::Connect(endpoint) => then(Action::Connected(unless_cancelled(progress, move || endpoint.models())?)),
         })
     }
+}
+
+/// Turns to what a run has made.
+fn ran(request: &Request, outcome: Outcome) -> Done {
+    let named = |figure: &str| outcome.figures[figure].as_str().map(String::from);
+    let next = match request {
+        Request::Mine(_) => Some(Action::ChooseRun(None)),
+        Request::Sample(_) => Some(Action::Filter(Filter { sample: named("name"), ..Filter::default() })),
+        Request::Dataset(_) | Request::DatasetImport(_) => Some(Action::ChooseDataset(None, Tab::Dataset)),
+        Request::Ablate(_) => named("a").zip(named("b")).map(|names| Action::Compare(names.into())),
+        _ => None,
+    };
+    // The status bar has one line, and the screens show the rest.
+    Done { next, message: outcome.message.lines().next().map(Into::into) }
+}
+
+fn first_results(workspace: &Workspace, progress: &Progress) -> Result<()> {
+    let mine = Request::Mine(MineRequest { sample: true, ..MineRequest::default() });
+    let build = Request::Dataset(BuildRequest { split_by: SplitBy::Class, ..BuildRequest::default() });
+    let predict = |method| Request::Predict(PredictRequest { method, ..PredictRequest::default() }.into());
+    let mut requests = vec![build, predict(Method::Retrieval), predict(Method::Adapted)];
+    if choose_run(workspace, None)?.is_none() {
+        requests.insert(0, mine);
+    }
+    let part = progress.part(1.0 / requests.len() as f64);
+    requests.into_iter().try_for_each(|request| request.execute(workspace, &part).map(drop))
 }
 
 /// Asks a server a question that changes nothing, and so can be abandoned at any moment.

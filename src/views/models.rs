@@ -3,7 +3,9 @@
 use super::widgets::button::Button;
 use super::widgets::page::page;
 use super::widgets::path_field::{PathField, Pick};
-use super::widgets::{self, bar, caption, card, heading_of, line, muted, paint_line, segments, text_field, title};
+use super::widgets::{
+    self, bar, caption, card, heading_of, line, muted, number, paint_line, segments, text_field, title,
+};
 use crate::app::action::Action;
 use crate::app::jobs::Job;
 use crate::app::theme::{self, tokens};
@@ -71,7 +73,7 @@ impl Models {
             let field = text_field(&mut self.hub_id, "owner/name").desired_width(ui.available_width() - 108.0);
             ui.add(field).accessible_name("Hub id");
             if ui.add_enabled(!self.hub_id.trim().is_empty(), Button::new("Look up").icon(Icon::Search)).clicked() {
-                actions.push(Action::Start(Work::Size(self.hub_id.trim().into())));
+                actions.push(Action::Start(Work::Size(self.hub_id.trim().into(), None)));
             }
         });
         ui.add_space(10.0);
@@ -98,10 +100,6 @@ impl Models {
         ] {
             widgets::form_row(ui, name, |ui| ui.add(text_field(text, hint)).accessible_name(name));
         }
-        let number = |ui: &mut Ui, value: DragValue, name: &str| {
-            ui.add(value).accessible_name(name);
-            ui.label(muted(ui, name));
-        };
         widgets::form_row(ui, "Limits", |ui| {
             ui.horizontal_wrapped(|ui| {
                 number(ui, DragValue::new(&mut endpoint.concurrency).range(1..=256), "requests at once");
@@ -214,7 +212,7 @@ fn row(ui: &mut Ui, model: &Listed, chosen: &ModelChoice, machine: &Machine, job
 
     let ui = &mut ui
         .new_child(egui::UiBuilder::new().id_salt(id).max_rect(buttons).layout(Layout::right_to_left(Align::Center)));
-    if let Some(job) = jobs.iter().find(|job| matches!(&job.work, Work::Download(other) if other == id)) {
+    if let Some(job) = jobs.iter().find(|job| matches!(&job.work, Work::Download(other, _) if other == id)) {
         ui.add(
             egui::ProgressBar::new(job.progress.fraction() as f32)
                 .desired_width(140.0)
@@ -233,9 +231,9 @@ fn row(ui: &mut Ui, model: &Listed, chosen: &ModelChoice, machine: &Machine, job
         let name = if cached.is_some() { "Resume…".into() } else { whole.unwrap_or_default() };
         if ui.add(Button::new(&name).icon(Icon::Download)).accessible_name(format!("Download {id}")).clicked() {
             actions.push(Action::Start(if cached.is_some() {
-                Work::Size(id.into())
+                Work::Size(id.into(), None)
             } else {
-                Work::Download(id.into())
+                Work::Download(id.into(), None)
             }));
         }
     } else if model.entry.is_none_or(|entry| entry.role.writes()) {

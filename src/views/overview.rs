@@ -142,7 +142,7 @@ impl Overview {
         );
         let most = tables.iter().map(|(_, _, table)| table.rows.len()).max().unwrap_or(0);
         area(ui, rows::HEADER_HEIGHT + ROW_HEIGHT * most.clamp(3, 12) as f32, |ui| {
-            if let Some(row) = self.lists[shown].ui(ui, table, None).filter(|_| shown == 0) {
+            if let Some((row, _)) = self.lists[shown].ui(ui, table, None).filter(|_| shown == 0) {
                 actions.push(Action::Filter(Filter {
                     project: Some(table.rows[row][0].to_string()),
                     ..Filter::default()

@@ -2,7 +2,7 @@
 
 use super::widgets::button::Button;
 use super::widgets::table::TableView;
-use super::widgets::{self, caption, heading_of, icon, muted, title};
+use super::widgets::{self, fact, heading_of, icon, muted, title};
 use crate::app::action::{Action, Motion, Screen};
 use crate::app::session::Facts;
 use crate::app::theme::tokens;
@@ -11,7 +11,7 @@ use crate::engine::report::{count, grouped};
 use crate::engine::run::Request;
 use crate::engine::store::iso_time;
 use crate::engine::store::runs::{Run, Status};
-use egui::{Frame, Label, Panel, Ui};
+use egui::{Frame, Panel, Ui};
 use lucide_icons::Icon;
 use std::path::Path;
 
@@ -33,11 +33,10 @@ impl Runs {
     }
 
     pub fn move_cursor(&mut self, facts: &Facts, motion: Motion) {
-        let steps = match motion {
-            Motion::Rows(rows) => rows,
-            Motion::Pages(pages) => 20 * pages,
-        };
-        self.chosen = self.table.step(self.row(facts), steps).and_then(|row| Some(facts.runs.get(row)?.id));
+        self.chosen = self
+            .table
+            .step(self.row(facts), motion.rows(self.table.page()))
+            .and_then(|row| Some(facts.runs.get(row)?.id));
     }
 
     pub fn ui(&mut self, ui: &mut Ui, workspace: &Path, facts: &Facts, actions: &mut Vec<Action>) {
@@ -57,7 +56,7 @@ impl Runs {
                 },
             );
         });
-        if let Some(clicked) = self.table.ui(ui, &facts.runs_table, Some(row)) {
+        if let Some((clicked, _)) = self.table.ui(ui, &facts.runs_table, Some(row)) {
             self.chosen = Some(facts.runs[clicked].id);
         }
     }
@@ -123,12 +122,4 @@ fn details(ui: &mut Ui, workspace: &Path, run: &Run, facts: &Facts, actions: &mu
 fn section(ui: &mut Ui, name: &str) {
     ui.add_space(10.0);
     ui.label(title(name));
-}
-
-fn fact(ui: &mut Ui, name: &str, value: &str) {
-    egui::Sides::new().height(16.0).spacing(24.0).shrink_right().truncate().show(
-        ui,
-        |ui| ui.label(caption(ui, name).size(13.0)),
-        |ui| ui.add(Label::new(value).selectable(true)),
-    );
 }

@@ -1,6 +1,4 @@
-use super::{Chrome, Form, Reply, row};
-use crate::app::action::Action;
-use crate::app::work::Work;
+use super::{Chrome, Form, Reply, given, row};
 use crate::engine::review::import::ImportRequest;
 use crate::engine::run::Request;
 use crate::views::widgets::path_field::{PathField, Pick};
@@ -35,11 +33,9 @@ impl Form for Import {
             ui.add(text_field(&mut self.encoding, "UTF-8")).accessible_name("Encoding");
             ui.checkbox(&mut self.raw, "The file was exported without the guard against formulas");
         });
-        let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         let (labeller, encoding) = (given(&self.labeller), given(&self.encoding));
         let request =
             self.file.path().map(|file| Request::Import(ImportRequest { file, labeller, encoding, raw: self.raw }));
-        let command = request.as_ref().map(|request| request.command(&self.workspace));
-        chrome.finish(ui, "Import", command, request.map(|request| Action::Start(Work::Run(request))))
+        chrome.run(ui, "Import", &self.workspace, request)
     }
 }

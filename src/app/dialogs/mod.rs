@@ -2,20 +2,27 @@
 
 pub mod candidates;
 pub mod confirm;
+pub mod dataset;
 pub mod export;
+pub mod generator;
 pub mod import;
 pub mod labeller;
 pub mod mine;
+pub mod model_field;
 pub mod palette;
 pub mod sample;
 pub mod suggest;
+pub mod train;
 pub mod workspace;
 
 use super::action::Action;
 use super::theme::tokens;
+use super::work::Work;
+use crate::engine::run::Request;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::{self, caption, form_row as row, muted};
 use egui::{Align, Align2, Color32, Id, Key, Layout, Modal, Modifiers, Response, Ui};
+use std::path::Path;
 
 #[expect(clippy::large_enum_variant, reason = "there is one for each dialog that closes")]
 pub enum Reply {
@@ -106,6 +113,18 @@ impl Chrome {
         }
     }
 
+    /// Fields that scroll once they would push the buttons out of the window.
+    fn scrolled(&self, ui: &mut Ui, fields: impl FnOnce(&mut Ui)) {
+        let foot = if self.error.is_some() { 250.0 } else { 180.0 };
+        egui::ScrollArea::vertical().max_height(ui.available_height() - foot).show(ui, fields);
+    }
+
+    /// Finishes a form that starts a request, once it is complete enough to make one.
+    fn run(&self, ui: &mut Ui, verb: &str, workspace: &Path, request: Option<Request>) -> Option<Reply> {
+        let command = request.as_ref().map(|request| request.command(workspace));
+        self.finish(ui, verb, command, request.map(|request| Action::Start(Work::Run(request))))
+    }
+
     /// The error, the command that does the same, and the buttons. With no action, the form is incomplete.
     fn finish(&self, ui: &mut Ui, verb: &str, command: Option<String>, action: Option<Action>) -> Option<Reply> {
         if let Some(command) = command {
@@ -125,6 +144,15 @@ impl Chrome {
         };
         ui.with_layout(Layout::right_to_left(Align::Min), buttons).inner
     }
+}
+
+fn name_row(ui: &mut Ui, name: &mut String) -> Response {
+    row(ui, "Name", |ui| ui.add(widgets::text_field(name, "Made up if left empty")).accessible_name("Name"))
+}
+
+/// What was typed into a field that may be left empty.
+fn given(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 /// A list that the arrow keys move through. Gives the entry that was clicked, or chosen with Enter.

@@ -64,9 +64,9 @@ impl Form for Keys {
             "Tab reaches every control. Enter or Escape leaves a text field, and keeps its text.",
         );
         let sides = [
-            &[(Group::Label, "Labelling"), (Group::Model, "Suggesting")][..],
+            &[(Group::Judge, "Labelling"), (Group::Label, "Triples"), (Group::Model, "Suggesting")][..],
             &[(Group::Work, "Workspace"), (Group::Move, "Moving")],
-            &[(Group::Window, "Window")],
+            &[(Group::Window, "Window"), (Group::Study, "Assertions")],
         ];
         ui.spacing_mut().item_spacing.x = 24.0;
         ui.columns(3, |columns| {

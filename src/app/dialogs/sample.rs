@@ -1,7 +1,5 @@
-use super::{Chrome, Form, Reply, row};
-use crate::app::action::Action;
+use super::{Chrome, Form, Reply, name_row, row};
 use crate::app::session::Snapshot;
-use crate::app::work::Work;
 use crate::engine::report::count;
 use crate::engine::review::filter::View;
 use crate::engine::review::sample::{SampleRequest, Strata};
@@ -49,13 +47,13 @@ impl Form for Sample {
             let equal = egui::Checkbox::new(&mut request.equal, "The same number from each, whatever its size");
             ui.add_enabled(request.stratify.is_some(), equal);
         });
-        row(ui, "Name", |ui| ui.add(text_field(&mut request.name, "Made up if left empty")).accessible_name("Name"));
+        name_row(ui, &mut request.name);
 
         let (Ok(size @ 1..), Ok(seed)) = (self.size.trim().parse(), self.seed.trim().parse()) else {
             widgets::error(ui, "The size and the seed are whole numbers, and the size is at least 1.");
             return chrome.finish(ui, "Draw", None, None);
         };
         let request = Request::Sample(SampleRequest { size, seed, ..request.clone() });
-        chrome.finish(ui, "Draw", Some(request.command(&self.workspace)), Some(Action::Start(Work::Run(request))))
+        chrome.run(ui, "Draw", &self.workspace, Some(request))
     }
 }

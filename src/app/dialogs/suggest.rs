@@ -1,7 +1,7 @@
 use super::{Chrome, Form, Reply, row};
 use crate::app::action::{Action, Screen};
 use crate::app::session::Snapshot;
-use crate::app::work::{Machine, Work};
+use crate::app::work::Machine;
 use crate::engine::assertion::ask::{MAX_CANDIDATES, MAX_TOKENS};
 use crate::engine::assertion::suggest::{SuggestRequest, Summaries};
 use crate::engine::model::catalogue::{self, Role};
@@ -9,7 +9,7 @@ use crate::engine::report::grouped;
 use crate::engine::review::filter::Filter;
 use crate::engine::run::Request;
 use crate::views::widgets::button::Button;
-use crate::views::widgets::{muted, segments};
+use crate::views::widgets::{number, segments};
 use egui::{DragValue, Ui};
 use lucide_icons::Icon;
 use std::path::{Path, PathBuf};
@@ -91,9 +91,7 @@ impl Form for Suggest {
                     (&mut request.max_input, 1 << 17, "tokens in"),
                     (&mut request.max_tokens, MAX_TOKENS, "tokens out"),
                 ] {
-                    ui.add(DragValue::new(value).range(1..=most)).accessible_name(name);
-                    ui.label(muted(ui, name));
-                    ui.add_space(8.0);
+                    number(ui, DragValue::new(value).range(1..=most), name);
                 }
             })
         });
@@ -102,12 +100,7 @@ impl Form for Suggest {
             (request.keys, request.filter) = (Vec::new(), self.listed.1.clone());
         }
         let request = Request::Suggest(request.into());
-        let reply = chrome.finish(
-            ui,
-            "Suggest",
-            Some(request.command(&self.workspace)),
-            Some(Action::Start(Work::Run(request))),
-        );
+        let reply = chrome.run(ui, "Suggest", &self.workspace, Some(request));
         reply.or(elsewhere.then_some(Reply::Do(Action::Show(Screen::Models))))
     }
 }

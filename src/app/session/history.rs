@@ -59,8 +59,18 @@ impl Change {
     }
 }
 
+/// A verdict on a generator's answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
+    /// The key of the example, and its number in the test split.
+    pub example: (String, usize),
+    pub prediction: String,
+    pub verdict: Option<Verdict>,
+}
+
 struct Step {
-    triple: String,
+    /// The key of the triple or example at which it was taken.
+    place: String,
     item: (Kind, String),
     /// The opinion that taking this step restores.
     opinion: Opinion,
@@ -85,20 +95,31 @@ impl History {
             Change::Prediction(key, _) => (Kind::Prediction, key.clone()),
             _ => (Kind::Triple, triple.key.clone()),
         };
-        let (before, after) = workspace.revise(item.0, &item.1, labeller, |it| change.apply(triple, it))?;
-        if before != after {
-            self.undo.push(Step { triple: triple.key.clone(), item, opinion: before, what });
-            self.redo.clear();
-        }
+        let opinions = workspace.revise(item.0, &item.1, labeller, |it| change.apply(triple, it))?;
+        self.record(triple.key.clone(), item, opinions, what);
         Ok(())
     }
 
-    /// Undoes or redoes a step. Gives the key of its triple, and a sentence about it.
+    pub fn judge(&mut self, workspace: &Workspace, labeller: &str, judgement: Judgement) -> Result<()> {
+        let Judgement { example: (place, number), prediction, verdict } = judgement;
+        let opinions = workspace.revise(Kind::Prediction, &prediction, labeller, |it| it.verdict = verdict)?;
+        self.record(place, (Kind::Prediction, prediction), opinions, format!("the verdict on example {number}"));
+        Ok(())
+    }
+
+    fn record(&mut self, place: String, item: (Kind, String), (before, after): (Opinion, Opinion), what: String) {
+        if before != after {
+            self.undo.push(Step { place, item, opinion: before, what });
+            self.redo.clear();
+        }
+    }
+
+    /// Undoes or redoes a step. Gives the key of its triple or example, and a sentence about it.
     pub fn travel(&mut self, workspace: &Workspace, labeller: &str, back: bool) -> Result<Option<(String, String)>> {
         let (from, to) = if back { (&mut self.undo, &mut self.redo) } else { (&mut self.redo, &mut self.undo) };
         let Some(step) = from.last() else { return Ok(None) };
         let (before, _) = workspace.revise(step.item.0, &step.item.1, labeller, |it| *it = step.opinion.clone())?;
-        let done = (step.triple.clone(), format!("{} {}.", if back { "Undid" } else { "Redid" }, step.what));
+        let done = (step.place.clone(), format!("{} {}.", if back { "Undid" } else { "Redid" }, step.what));
         to.extend(from.pop().map(|step| Step { opinion: before, ..step }));
         Ok(Some(done))
     }

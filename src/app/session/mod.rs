@@ -3,16 +3,22 @@
 
 mod history;
 mod snapshot;
+mod verdicts;
 mod worker;
 
-pub use history::Change;
+pub use history::{Change, Judgement};
 pub use snapshot::{Detail, Facts, Lists, Report, Row, Snapshot};
+pub use verdicts::Verdicts;
 
 use super::notice::Notice;
 use crate::engine::review::filter::View;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
+use std::time::Duration;
+
+/// How often an idle window looks for what other programs have written.
+pub const POLL: Duration = Duration::from_millis(500);
 
 /// What the window is showing.
 #[derive(Clone, Default, PartialEq)]
@@ -29,12 +35,15 @@ pub struct Wish {
     pub suggestion: Option<(i64, bool)>,
     /// Whether the overview is shown, and if so whether with everyone's verdicts.
     pub report: Option<bool>,
+    /// Whether the user's verdicts on generators' answers are shown.
+    pub verdicts: bool,
 }
 
 pub enum Ask {
     Show(Wish),
     /// Changes the user's opinion of the triple with this id.
     Revise(u32, Change),
+    Judge(Judgement),
     Undo,
     Redo,
     NextUnlabelled,
@@ -52,6 +61,8 @@ struct Answer {
     cursor: Option<usize>,
     /// The cursor only keeps its triple, in a list that was made anew.
     stayed: bool,
+    /// The key of the example whose verdict was undone, or could not be saved.
+    revisit: Option<String>,
     notice: Option<Notice>,
     /// The workspace could not be opened.
     failure: Option<String>,
@@ -62,6 +73,8 @@ pub struct Session {
     /// `None` until the workspace is open.
     pub snapshot: Option<Snapshot>,
     pub failure: Option<String>,
+    /// The key of an example that the user should be taken back to.
+    pub revisit: Option<String>,
     wish: Wish,
     asked: u64,
     answered: u64,
@@ -82,7 +95,7 @@ impl Session {
             });
         });
         let (asks, thread) = (Some(asks), Some(thread));
-        Self { path, snapshot: None, failure: None, wish, asked: 0, answered: 0, asks, answers, thread }
+        Self { path, snapshot: None, failure: None, revisit: None, wish, asked: 0, answered: 0, asks, answers, thread }
     }
 
     pub fn ask(&mut self, ask: Ask) {
@@ -115,6 +128,7 @@ impl Session {
                     let place = moved.and_then(|id| answer.snapshot.listed.iter().position(|&other| other == id));
                     (self.answered, self.snapshot) = (answer.answered, Some(answer.snapshot));
                     cursor = place.or(answer.cursor).or(cursor);
+                    self.revisit = answer.revisit.or(self.revisit.take());
                     notices.extend(answer.notice);
                 }
                 Err(mpsc::TryRecvError::Empty) => return (cursor, notices),

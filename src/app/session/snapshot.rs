@@ -1,5 +1,6 @@
 //! What the window draws, as plain data. It holds no verdict of anyone but the user, except in totals.
 
+use super::Verdicts;
 use crate::engine::Result;
 use crate::engine::assertion::stored::{self, Suggestion};
 use crate::engine::export::runs_table;
@@ -28,6 +29,7 @@ pub struct Snapshot {
     pub detail: Option<Arc<Detail>>,
     pub report: Option<Arc<Report>>,
     pub lists: Option<Arc<Lists>>,
+    pub verdicts: Arc<Verdicts>,
     pub can_undo: bool,
     pub can_redo: bool,
 }
@@ -92,8 +94,8 @@ pub struct Detail {
     pub focal_source: Arc<str>,
     /// The one to show is first, and then the newest.
     pub suggestions: Vec<Arc<Suggestion>>,
-    /// The user's verdicts on the first suggestion's predictions, by key.
-    pub prediction_verdicts: FxHashMap<String, Verdict>,
+    /// The user's verdicts on the first suggestion's predictions.
+    pub prediction_verdicts: Verdicts,
 }
 
 impl Detail {

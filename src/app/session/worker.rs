@@ -1,7 +1,8 @@
 //! The thread behind a session. It carries out asks in order, and keeps the snapshot true.
 
 use super::history::History;
-use super::{Answer, Ask, Detail, Facts, Lists, Report, Row, Snapshot, Wish};
+use super::verdicts::Follower;
+use super::{Answer, Ask, Detail, Facts, Lists, POLL, Report, Row, Snapshot, Wish};
 use crate::app::notice::Notice;
 use crate::engine::Result;
 use crate::engine::mining::stored::Reader;
@@ -12,10 +13,8 @@ use crate::engine::store::runs::Status;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-/// How often an idle window looks for what other programs have written.
-const POLL: Duration = Duration::from_millis(500);
 /// Rows read before and after the top one, so that scrolling seldom meets a blank.
 const ROWS_AROUND: (usize, usize) = (30, 90);
 
@@ -23,6 +22,7 @@ struct Worker {
     workspace: Workspace,
     review: Review,
     history: History,
+    verdicts: Follower,
     wish: Wish,
     snapshot: Snapshot,
     /// The listed triples, and the view that chose them.
@@ -37,6 +37,7 @@ struct Worker {
     recount: bool,
     cursor: Option<usize>,
     stayed: bool,
+    revisit: Option<String>,
     notice: Option<Notice>,
 }
 
@@ -54,8 +55,16 @@ pub(super) fn serve(path: &Path, wish: Wish, inbox: &Receiver<Ask>, send: impl F
         });
         if changed {
             let (cursor, notice) = (worker.cursor.take(), worker.notice.take());
-            let stayed = std::mem::take(&mut worker.stayed);
-            send(Answer { answered, snapshot: worker.snapshot.clone(), cursor, stayed, notice, failure: None });
+            let (stayed, revisit) = (std::mem::take(&mut worker.stayed), worker.revisit.take());
+            send(Answer {
+                answered,
+                snapshot: worker.snapshot.clone(),
+                cursor,
+                stayed,
+                revisit,
+                notice,
+                failure: None,
+            });
         }
         let first = match inbox.recv_timeout(POLL) {
             Err(RecvTimeoutError::Disconnected) => return,
@@ -82,6 +91,7 @@ impl Worker {
             workspace,
             review,
             history: History::default(),
+            verdicts: Follower::default(),
             wish,
             listed: Vec::new(),
             view: None,
@@ -92,6 +102,7 @@ impl Worker {
             recount: true,
             cursor: None,
             stayed: false,
+            revisit: None,
             notice: None,
         })
     }
@@ -139,13 +150,19 @@ impl Worker {
                 }
                 saved?;
             }
+            Ask::Judge(judgement) => {
+                let example = judgement.example.0.clone();
+                self.history
+                    .judge(&self.workspace, &labeller, judgement)
+                    .inspect_err(|_| self.revisit = Some(example))?;
+            }
             Ask::Undo | Ask::Redo => {
                 if let Some((key, what)) = self.history.travel(&self.workspace, &labeller, matches!(ask, Ask::Undo))? {
                     let copies = self.review.positions(&self.workspace, &key)?;
                     if let Some(place) = self.listed.iter().position(|position| copies.contains(position)) {
                         self.go_to(place);
                     }
-                    self.notice = Some(Notice::info(what));
+                    (self.notice, self.revisit) = (Some(Notice::info(what)), Some(key));
                 }
             }
             Ask::NextUnlabelled => {
@@ -246,6 +263,9 @@ impl Worker {
             .map(|at| Detail::read(workspace, review, at, &labeller, wish.suggestion))
             .transpose()?
             .map(Arc::new);
+        if wish.verdicts {
+            snapshot.verdicts = self.verdicts.read(workspace, &labeller)?;
+        }
         if let Some(everyone) = wish.report.filter(|_| wish.report != self.reported) {
             snapshot.report = Some(Report::read(review, &labeller, everyone).into());
             if snapshot.lists.is_none() {

@@ -33,6 +33,11 @@ impl ModelChoice {
         self.model.trim().starts_with(PREFIX)
     }
 
+    /// Its id, if it is a model of the hub.
+    pub fn hub_id(&self) -> Option<&str> {
+        if let Ok(Source::Hub(id)) = self.source() { Some(id) } else { None }
+    }
+
     /// The flags that make this choice.
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments = flag("model", Some(&self.model));

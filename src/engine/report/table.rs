@@ -90,6 +90,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// The place of the column with this name.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.0 == name)
+    }
+
     /// The rows as a JSON array of objects.
     pub fn to_json(&self) -> serde_json::Value {
         let records: Vec<_> = self.rows.iter().map(|row| Record(self.columns, row)).collect();

@@ -134,6 +134,11 @@ impl Workspace {
         Ok(())
     }
 
+    /// The number of the log's last entry, which tells cheaply whether any label has changed.
+    pub fn last_label(&self) -> Result<i64> {
+        Ok(self.db.query_row("SELECT coalesce(max(id), 0) FROM labels", [], |row| row.get(0))?)
+    }
+
     /// The log after the entry numbered `seen`, oldest first, each entry with its number.
     pub fn label_log(&self, seen: i64) -> Result<Vec<(i64, Label)>> {
         let sql = format!("SELECT {COLUMNS} FROM labels WHERE id > ? ORDER BY id");

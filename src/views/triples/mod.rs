@@ -6,13 +6,12 @@ mod filters;
 mod list;
 mod suggestions;
 
+use super::widgets;
 use super::widgets::button::Button;
 use super::widgets::rows::Rows;
-use super::widgets::{self, muted};
 use crate::app::action::{Action, Field, Motion};
 use crate::app::session::{Change, Snapshot};
 use crate::app::theme::tokens;
-use crate::engine::report::grouped;
 use crate::engine::review::filter::{Filter, View};
 use egui::{Frame, Margin, Panel, Ui};
 use lucide_icons::Icon;
@@ -46,10 +45,7 @@ impl Triples {
     }
 
     pub fn move_cursor(&mut self, count: usize, motion: Motion) {
-        let steps = match motion {
-            Motion::Rows(rows) => rows,
-            Motion::Pages(pages) => pages * self.rows.page() as isize,
-        };
+        let steps = motion.rows(self.rows.page());
         self.set_cursor(self.cursor.saturating_add_signed(steps).min(count.saturating_sub(1)));
     }
 
@@ -105,26 +101,5 @@ impl Triples {
                 actions.push(Action::Filter(Filter::default()));
             }
         });
-    }
-
-    /// The user's progress through the list, with undo and redo, laid out from the right.
-    pub fn status(&self, ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
-        for (icon, name, enabled, action) in [
-            (Icon::Redo2, "Redo", snapshot.can_redo, Action::Redo),
-            (Icon::Undo2, "Undo", snapshot.can_undo, Action::Undo),
-        ] {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            if ui.add_enabled(enabled, Button::icon_only(icon, name)).clicked() {
-                actions.push(action);
-            }
-        }
-        ui.spacing_mut().item_spacing.x = 10.0;
-        ui.add_space(10.0);
-        let (labelled, listed) = (snapshot.labelled, snapshot.listed.len());
-        let (track, _) = ui.allocate_exact_size(egui::vec2(110.0, 5.0), egui::Sense::hover());
-        let done = track.with_max_x(track.left() + track.width() * labelled as f32 / listed.max(1) as f32);
-        ui.painter().rect_filled(track, 3, tokens(ui).hover);
-        ui.painter().rect_filled(done, 3, tokens(ui).correct);
-        ui.label(muted(ui, format!("{} of {} labelled", grouped(labelled), grouped(listed))).size(12.0));
     }
 }

@@ -32,7 +32,18 @@ pub fn legend(ui: &mut Ui, author: &str) {
     ui.add(Label::new(legend).truncate());
 }
 
-/// Both on one line.
+/// For a row of a list: smaller, and calmer where the two agree.
+pub fn line(ui: &Ui, expected: &str, predicted: &str) -> LayoutJob {
+    let [expected, predicted] = [expected, predicted].map(|text| &text[..text.floor_char_boundary(400)]);
+    let (mut job, tokens) = (job(ui, expected, predicted), tokens(ui));
+    for format in job.sections.iter_mut().map(|section| &mut section.format) {
+        format.font_id.size = 11.0;
+        format.color = if format.color == tokens.text { tokens.muted } else { format.color };
+    }
+    job
+}
+
+/// Both in one text, without their line breaks.
 pub fn job(ui: &Ui, expected: &str, predicted: &str) -> LayoutJob {
     let (mut job, mut last) = (LayoutJob::default(), Edit::Same);
     for (edit, text) in text::diff(expected, predicted) {

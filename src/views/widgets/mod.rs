@@ -15,11 +15,11 @@ pub mod table;
 pub mod upset;
 pub mod verdict;
 
-pub use menu::menu;
+pub use menu::{menu, picker};
 
 use crate::app::theme::{self, RADIUS, tokens};
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align, Align2, Color32, FontId, Frame, Layout, Margin, Rect, Response, RichText, TextEdit, Ui};
+use egui::{Align, Align2, Color32, DragValue, FontId, Frame, Layout, Margin, Rect, Response, RichText, TextEdit, Ui};
 use lucide_icons::Icon;
 
 pub fn icon(icon: Icon, size: f32, color: Color32) -> RichText {
@@ -44,6 +44,22 @@ pub fn title(text: impl Into<String>) -> RichText {
 
 pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
+}
+
+/// `40 s`, `12 min`, `2.5 h`.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..90.0 => format!("{} s", seconds.ceil()),
+        ..6000.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// A short bar that is filled to `fraction`.
+pub fn meter(ui: &mut Ui, fraction: f32, color: Color32) {
+    let (track, _) = ui.allocate_exact_size(egui::vec2(110.0, 5.0), egui::Sense::hover());
+    ui.painter().rect_filled(track, 3, tokens(ui).hover);
+    ui.painter().rect_filled(track.with_max_x(track.left() + track.width() * fraction), 3, color);
 }
 
 /// One line of text in `rect`, cut short with an ellipsis. Tells whether it was cut.
@@ -94,6 +110,22 @@ pub fn search_field(ui: &mut Ui, text: &mut String, name: &str, width: f32) -> R
     ui.add(field.desired_width(width)).accessible_name(name)
 }
 
+/// A number, with what it counts after it.
+pub fn number(ui: &mut Ui, value: DragValue, name: &str) {
+    ui.add(value).accessible_name(name);
+    ui.label(muted(ui, name));
+    ui.add_space(6.0);
+}
+
+/// A count that is unset at nought, and then reads as `unset`.
+pub fn optional_number(ui: &mut Ui, value: &mut Option<usize>, unset: &str, name: &str) {
+    let mut count = value.unwrap_or(0);
+    let spell = |count: f64, _| if count == 0.0 { unset.into() } else { count.to_string() };
+    let read = |text: &str| if ["", unset].contains(&text.trim()) { Some(0.0) } else { text.trim().parse().ok() };
+    number(ui, DragValue::new(&mut count).custom_formatter(spell).custom_parser(read), name);
+    *value = Some(count).filter(|&count| count > 0);
+}
+
 /// The small heading of a part.
 pub fn tag(ui: &Ui, name: &str) -> RichText {
     RichText::new(name.to_uppercase()).font(theme::strong(10.5)).extra_letter_spacing(0.6).color(tokens(ui).faint)
@@ -113,6 +145,15 @@ pub fn form_row<R>(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> R) ->
     ui.horizontal_top(contents).inner
 }
 
+/// A name, and its value at the other end of the line.
+pub fn fact(ui: &mut Ui, name: &str, value: &str) {
+    egui::Sides::new().height(16.0).spacing(24.0).shrink_right().truncate().show(
+        ui,
+        |ui| ui.label(caption(ui, name).size(13.0)),
+        |ui| ui.add(egui::Label::new(value).selectable(true)),
+    );
+}
+
 /// A key, drawn as a key cap.
 pub fn key_cap(ui: &mut Ui, key: &str) {
     let tokens = tokens(ui);
@@ -124,11 +165,18 @@ pub fn key_cap(ui: &mut Ui, key: &str) {
 
 /// An error, in the place where it arose.
 pub fn error(ui: &mut Ui, message: &str) {
-    let color = tokens(ui).incorrect;
+    banner(ui, Icon::CircleAlert, tokens(ui).incorrect, message);
+}
+
+pub fn warning(ui: &mut Ui, message: &str) {
+    banner(ui, Icon::TriangleAlert, tokens(ui).unsure, message);
+}
+
+fn banner(ui: &mut Ui, symbol: Icon, color: Color32, message: &str) {
     Frame::new().fill(color.gamma_multiply(0.12)).corner_radius(RADIUS).inner_margin(10).show(ui, |ui| {
         ui.take_available_width();
         ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
-            ui.label(icon(Icon::CircleAlert, 16.0, color));
+            ui.label(icon(symbol, 16.0, color));
             ui.add(egui::Label::new(sentence(message)).wrap().selectable(true));
         });
     });

@@ -6,17 +6,32 @@ use super::{heading_of, line, muted, paint_line, search_field};
 use crate::app::theme::{self, tokens};
 use crate::engine::report::grouped;
 use crate::engine::report::table::{Cell, Table, Type};
-use egui::{Align, Rect, Role, Ui, WidgetInfo};
+use egui::{Align, CursorIcon, Rect, Role, TextFormat, Ui, WidgetInfo, vec2};
 use lucide_icons::Icon;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 pub const ROW_HEIGHT: f32 = 28.0;
+const TALL_ROW_HEIGHT: f32 = 46.0;
+/// What a tall row leaves free at its left.
+const INDENT: f32 = 28.0;
+
+/// The names of columns, each with its heading. Fractions under a heading that ends in `%` are shown
+/// as percentages. A column with no heading is not shown, but the filter searches it.
+pub type Headings = &'static [(&'static str, &'static str)];
+
+/// Paints the rest of a tall row, given its place in the table, the place for an icon and its second
+/// line. Gives the words for what it painted.
+type Extra<'a> = &'a dyn Fn(&Ui, usize, egui::Pos2, Rect) -> String;
 
 #[derive(Default)]
 pub struct TableView {
     /// Columns that are exported but not shown.
     hidden: &'static [&'static str],
+    /// If there are any, only these are shown.
+    headings: Headings,
+    /// Whether each cell leads somewhere of its own.
+    linked: bool,
     filter: String,
     sort: Sort,
     rows: Rows,
@@ -25,12 +40,32 @@ pub struct TableView {
     order: Vec<usize>,
 }
 
-fn text_of(cell: &Cell) -> String {
-    match cell {
-        Cell::Integer(number @ 0..) => grouped(*number as usize),
-        Cell::Boolean(value) => if *value { "yes" } else { "no" }.into(),
-        Cell::Null => "–".into(),
-        other => other.rounded(),
+struct Shown {
+    at: usize,
+    heading: String,
+    /// Its numbers have one decimal.
+    brief: bool,
+    /// The columns with the ends of its interval.
+    interval: Option<(usize, usize)>,
+}
+
+impl Shown {
+    fn format(&self, cell: &Cell) -> String {
+        match cell {
+            Cell::Real(value) if self.heading.ends_with('%') => format!("{:.1}", 100.0 * value),
+            Cell::Real(value) if self.brief => format!("{value:.1}"),
+            Cell::Integer(number @ 0..) => grouped(*number as usize),
+            Cell::Boolean(value) => if *value { "yes" } else { "no" }.into(),
+            Cell::Null => "–".into(),
+            other => other.rounded(),
+        }
+    }
+
+    /// The value, and its interval if it has one.
+    fn texts(&self, row: &[Cell]) -> [String; 2] {
+        let range =
+            |(low, high): (usize, usize)| format!("  [{}, {}]", self.format(&row[low]), self.format(&row[high]));
+        [self.format(&row[self.at]), self.interval.map(range).unwrap_or_default()]
     }
 }
 
@@ -48,6 +83,15 @@ impl TableView {
         Self { hidden, ..Self::default() }
     }
 
+    /// A column `x` is shown with its interval if the table has `x_low` and `x_high`.
+    pub fn showing(headings: Headings) -> Self {
+        Self { headings, ..Self::default() }
+    }
+
+    pub fn linked(self) -> Self {
+        Self { linked: true, ..self }
+    }
+
     /// The filter and the export button, from the right. On a click, gives the rows as shown.
     pub fn tools(&mut self, ui: &mut Ui, name: &str) -> Option<Table> {
         let export = ui.add(Button::icon_only(Icon::Download, &format!("Export {name}"))).clicked();
@@ -59,6 +103,15 @@ impl TableView {
         })
     }
 
+    /// The rows as they are filtered and sorted.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    pub fn page(&self) -> usize {
+        self.rows.page()
+    }
+
     /// The row that is shown `steps` after `row`.
     pub fn step(&mut self, row: usize, steps: isize) -> Option<usize> {
         let place = self.order.iter().position(|&other| other == row).unwrap_or(0);
@@ -67,60 +120,115 @@ impl TableView {
         Some(self.order[place])
     }
 
-    fn arrange(&mut self, table: &Arc<Table>, shown: &[usize]) {
+    /// Those without a heading come last.
+    fn columns(&self, table: &Table) -> Vec<Shown> {
+        if self.headings.is_empty() {
+            let visible = table.columns.iter().enumerate().filter(|(_, (name, _))| !self.hidden.contains(name));
+            return visible
+                .map(|(at, (name, _))| Shown { at, heading: heading_of(name), brief: false, interval: None })
+                .collect();
+        }
+        let shown = |&(name, heading): &(&str, &str)| {
+            let interval = table.column(&format!("{name}_low")).zip(table.column(&format!("{name}_high")));
+            Some(Shown { at: table.column(name)?, heading: heading.into(), brief: true, interval })
+        };
+        let mut columns: Vec<_> = self.headings.iter().filter_map(shown).collect();
+        columns.sort_by_key(|column| column.heading.is_empty());
+        columns
+    }
+
+    /// Works out the order, which drawing also does.
+    pub fn arrange(&mut self, table: &Arc<Table>) {
         if Arc::ptr_eq(table, &self.basis.0) && (&self.filter, self.sort) == (&self.basis.1, self.basis.2) {
             return;
         }
-        let filter = self.filter.to_lowercase();
+        let (filter, columns) = (self.filter.to_lowercase(), self.columns(table));
         let matches = |row: &[Cell]| {
-            let text = shown.iter().map(|&at| row[at].rounded() + " ").collect::<String>().to_lowercase();
+            let text = columns.iter().map(|it| row[it.at].rounded() + " ").collect::<String>().to_lowercase();
             filter.split_whitespace().all(|word| text.contains(word))
         };
         self.order = (0..table.rows.len()).filter(|&at| filter.is_empty() || matches(&table.rows[at])).collect();
         if let Some((column, descending)) = self.sort {
-            let cell = |row: usize| &table.rows[row][shown[column]];
+            let cell = |row: usize| &table.rows[row][columns[column].at];
             self.order.sort_by(|&a, &b| if descending { compare(cell(b), cell(a)) } else { compare(cell(a), cell(b)) });
         }
         self.basis = (table.clone(), self.filter.clone(), self.sort);
     }
 
-    /// Fills the available space, and gives the row that was clicked.
-    pub fn ui(&mut self, ui: &mut Ui, table: &Arc<Table>, selected: Option<usize>) -> Option<usize> {
-        let shown: Vec<_> =
-            (0..table.columns.len()).filter(|&at| !self.hidden.contains(&table.columns[at].0)).collect();
-        let align =
-            |at: usize| if matches!(table.columns[at].1, Type::Integer | Type::Real) { Align::Max } else { Align::Min };
-        let width = |&at: &usize| {
-            let longest = table.rows.iter().take(50).map(|row| row[at].rounded().len().min(60)).max().unwrap_or(0);
-            let letters = longest.max(table.columns[at].0.len()) as f32;
-            match table.columns[at].1 {
-                Type::Text if longest > 12 || at == shown[0] => Width::Share(letters),
+    /// Fills the available space, and gives the row and the column that were clicked.
+    pub fn ui(&mut self, ui: &mut Ui, table: &Arc<Table>, selected: Option<usize>) -> Option<(usize, &'static str)> {
+        self.show(ui, table, selected, None)
+    }
+
+    /// The same with rows of two lines.
+    pub fn tall(&mut self, ui: &mut Ui, table: &Arc<Table>, selected: Option<usize>, extra: Extra) -> Option<usize> {
+        self.show(ui, table, selected, Some(extra)).map(|(row, _)| row)
+    }
+
+    fn show(
+        &mut self,
+        ui: &mut Ui,
+        table: &Arc<Table>,
+        selected: Option<usize>,
+        extra: Option<Extra>,
+    ) -> Option<(usize, &'static str)> {
+        let mut shown = self.columns(table);
+        shown.retain(|column| !column.heading.is_empty());
+        let kind = |column: &Shown| table.columns[column.at].1;
+        let align = |column| if matches!(kind(column), Type::Integer | Type::Real) { Align::Max } else { Align::Min };
+        let width = |(place, column): (usize, &Shown)| {
+            let longest = table.rows.iter().take(50).map(|row| column.texts(row).concat().len().min(60)).max();
+            let letters = longest.unwrap_or(0).max(column.heading.len()) as f32;
+            match kind(column) {
+                Type::Text if longest > Some(12) || place == 0 => Width::Share(letters),
+                _ if column.interval.is_some() => Width::Fixed(6.2 * letters + 6.0),
                 _ => Width::Fixed(7.0 * letters + 14.0),
             }
         };
-        let places =
-            rows::columns(ui.available_rect_before_wrap().x_range(), &shown.iter().map(width).collect::<Vec<_>>());
-        let names: Vec<_> = shown.iter().map(|&at| (heading_of(table.columns[at].0), align(at))).collect();
+        let mut span = ui.available_rect_before_wrap().x_range();
+        span.min += if extra.is_some() { INDENT } else { 0.0 };
+        let places = rows::columns(span, &shown.iter().enumerate().map(width).collect::<Vec<_>>());
+        let names: Vec<_> = shown.iter().map(|column| (&column.heading, align(column))).collect();
         ui.spacing_mut().item_spacing.y = 0.0;
         rows::header(ui, &places, &names, &mut self.sort);
-        self.arrange(table, &shown);
+        self.arrange(table);
         if self.order.is_empty() {
             let text = if table.rows.is_empty() { "There are none." } else { "No row matches the filter." };
             ui.centered_and_justified(|ui| ui.label(muted(ui, text)));
             return None;
         }
 
-        let (order, mut clicked) = (&self.order, None);
+        let (order, linked, mut clicked) = (&self.order, self.linked, None);
         let selected = selected.and_then(|row| order.iter().position(|&other| other == row));
-        self.rows.show(ui, (order.len(), ROW_HEIGHT), selected, |ui, place, response| {
-            let texts: Vec<_> = shown.iter().map(|&at| text_of(&table.rows[order[place]][at])).collect();
-            response.widget_info(|| WidgetInfo::labeled(Role::Row, true, texts.join(", ")));
-            clicked = clicked.or(response.clicked().then_some(order[place]));
-            for ((text, span), (_, align)) in texts.iter().zip(&places).zip(&names) {
-                let cell = Rect::from_x_y_ranges(*span, response.rect.y_range());
-                let cut = paint_line(ui, cell, *align, line(text, theme::regular(12.5), tokens(ui).text));
-                if cut && ui.rect_contains_pointer(cell) {
-                    response.clone().on_hover_text_at_pointer(text);
+        let height = if extra.is_some() { TALL_ROW_HEIGHT } else { ROW_HEIGHT };
+        self.rows.show(ui, (order.len(), height), selected, |ui, place, response| {
+            let (row, mut upper, tokens) = (order[place], response.rect, tokens(ui));
+            let texts: Vec<_> = shown.iter().map(|column| column.texts(&table.rows[row])).collect();
+            let mut words: Vec<_> = texts.iter().map(|texts| texts.concat()).collect();
+            if let Some(extra) = extra {
+                let (icon, lower) = (upper.left_center() + vec2(23.0, 0.0), upper.with_min_y(upper.center().y));
+                let lower = lower.with_max_y(upper.bottom() - 5.0);
+                upper = lower.translate(vec2(0.0, -lower.height()));
+                words.insert(0, extra(ui, row, icon, lower.with_min_x(places[0].min).with_max_x(span.max - 14.0)));
+            }
+            response.widget_info(|| WidgetInfo::labeled(Role::Row, true, words.join(", ")));
+            clicked = clicked.or(response.clicked().then_some((row, table.columns[shown[0].at].0)));
+            for (([text, interval], span), column) in texts.iter().zip(&places).zip(&shown) {
+                let (cell, name) = (Rect::from_x_y_ranges(*span, upper.y_range()), table.columns[column.at].0);
+                let link = linked
+                    .then(|| ui.interact(cell.expand2(vec2(7.0, 0.0)), response.id.with(name), egui::Sense::CLICK));
+                let lit = link.as_ref().is_some_and(egui::Response::hovered);
+                if let Some(link) = link {
+                    let label = || format!("{} of {}: {text}", column.heading, texts[0][0]);
+                    link.widget_info(|| WidgetInfo::labeled(Role::Link, true, label()));
+                    ui.painter().rect_filled(link.rect, 4, tokens.selected.gamma_multiply(lit.into()));
+                    clicked =
+                        clicked.or(link.on_hover_cursor(CursorIcon::PointingHand).clicked().then_some((row, name)));
+                }
+                let mut job = line(text, theme::regular(12.5), if lit { tokens.accent } else { tokens.text });
+                job.append(interval, 0.0, TextFormat::simple(theme::regular(11.5), tokens.faint));
+                if paint_line(ui, cell, align(column), job) && ui.rect_contains_pointer(cell) {
+                    response.show_tooltip_text(text);
                 }
             }
         });

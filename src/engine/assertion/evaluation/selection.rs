@@ -91,19 +91,23 @@ impl Selection {
     }
 }
 
-impl Evaluation {
-    /// One of the first six outcomes.
-    pub fn outcome(&self, attempt: &Attempt) -> Outcome {
-        if attempt.is_exact() {
-            return Outcome::Exact;
-        }
-        match self.judgement(attempt).standing {
-            _ if attempt.answer.best().trim().is_empty() => Outcome::Unanswered,
+impl Attempt {
+    /// One of the first six outcomes, given how its labels stand.
+    pub fn outcome(&self, standing: impl Into<Standing>) -> Outcome {
+        match standing.into() {
+            _ if self.is_exact() => Outcome::Exact,
+            _ if self.answer.best().trim().is_empty() => Outcome::Unanswered,
             Standing::Incorrect => Outcome::LabelledIncorrect,
-            _ if attempt.equivalent => Outcome::Equivalent,
+            _ if self.equivalent => Outcome::Equivalent,
             Standing::Correct => Outcome::LabelledCorrect,
             _ => Outcome::Undecided,
         }
+    }
+}
+
+impl Evaluation {
+    pub fn outcome(&self, attempt: &Attempt) -> Outcome {
+        attempt.outcome(self.judgement(attempt).standing)
     }
 
     fn has_outcome(&self, attempt: &Attempt, wanted: Outcome) -> bool {

@@ -1,0 +1,69 @@
+//! Choosing a model in a form, and fetching it first if that is needed.
+
+use super::row;
+use crate::app::action::Action;
+use crate::app::work::{Machine, Work};
+use crate::engine::model::catalogue::{self, Role};
+use crate::engine::model::ModelChoice;
+use crate::engine::report::size;
+use crate::engine::run::Request;
+use crate::views::widgets::{caption, picker, text_field};
+use egui::Ui;
+
+pub struct ModelField {
+    /// Its device, precision and endpoint apply to whichever model is chosen.
+    base: ModelChoice,
+    /// Each model with its name. The last is the one that the user types.
+    options: Vec<(String, String)>,
+    chosen: usize,
+    cached: Vec<String>,
+}
+
+impl ModelField {
+    /// Offers `own` models first, and then those of the catalogue, the ones on this machine before the rest.
+    pub fn new(base: ModelChoice, machine: &Machine, own: Vec<(String, String)>, fits: fn(Role) -> bool) -> Self {
+        let cached: Vec<_> = machine.models.iter().filter(|it| it.complete).map(|it| it.id.clone()).collect();
+        let mut known: Vec<_> = catalogue::entries().iter().filter(|it| fits(it.role)).collect();
+        known.retain(|it| own.iter().all(|(model, _)| *model != it.id));
+        // A model that follows instructions needs no fine-tuning.
+        known.sort_by_key(|it| (!cached.contains(&it.id), it.role != Role::Code));
+        let named = known.iter().map(|it| {
+            let download = if cached.contains(&it.id) { String::new() } else { format!(" · {}", size(it.bytes)) };
+            (it.id.clone(), format!("{}{download}", it.id.rsplit('/').next().unwrap_or_default()))
+        });
+        let options = own.into_iter().chain(named).chain([(String::new(), "Another…".into())]).collect();
+        Self { base, options, chosen: 0, cached }
+    }
+
+    pub fn choice(&self) -> ModelChoice {
+        ModelChoice { model: self.options[self.chosen].0.trim().into(), ..self.base.clone() }
+    }
+
+    fn is_missing(&self) -> bool {
+        self.choice().hub_id().is_some_and(|id| self.cached.iter().all(|cached| cached != id))
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui) {
+        row(ui, "Model", |ui| {
+            ui.horizontal(|ui| {
+                let names: Vec<_> = self.options.iter().map(|(_, name)| name).enumerate().collect();
+                self.chosen = picker(ui, "Model", self.chosen, &names).unwrap_or(self.chosen);
+                if self.chosen + 1 == self.options.len() {
+                    let typed = text_field(&mut self.options[self.chosen].0, "A hub id, or a folder");
+                    ui.add(typed).accessible_name("Hub id or folder");
+                }
+            });
+            if self.is_missing() {
+                ui.label(caption(ui, "It is not on this machine. You see its size before it is downloaded."));
+            } else if self.choice().is_remote() {
+                ui.label(caption(ui, format!("The examples are sent to {}.", self.base.endpoint.url)));
+            }
+        });
+    }
+
+    /// What starts a request that uses this model, once one is named.
+    pub fn start(&self, request: Request) -> Option<Action> {
+        let (model, work) = (Some(self.choice().model).filter(|model| !model.is_empty())?, Work::Run(request));
+        Some(Action::Start(if self.is_missing() { Work::Size(model, Some(work.into())) } else { work }))
+    }
+}

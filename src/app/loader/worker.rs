@@ -1,0 +1,145 @@
+//! The thread behind the loader. It reads what is quick first, and keeps what is slow.
+
+use super::{Browse, Curves, Listing, Loaded, Pair, Profile, Results, Wish};
+use crate::app::action::Tab;
+use crate::app::session::POLL;
+use crate::engine::Result;
+use crate::engine::assertion::dataset::Dataset;
+use crate::engine::assertion::evaluation::Evaluation;
+use crate::engine::assertion::generator::Generator;
+use crate::engine::assertion::tuning::curves::Training;
+use crate::engine::progress::Progress;
+use crate::engine::store::Workspace;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+
+struct Worker<'a> {
+    workspace: Workspace,
+    progress: &'a Progress,
+    loaded: Loaded,
+    /// Whose labels the evaluation goes by, and the last entry of the log at the time.
+    labels: Option<(String, i64)>,
+}
+
+pub(super) fn serve(path: &Path, progress: &Progress, inbox: &Receiver<Option<Wish>>, send: &dyn Fn(u64, &Loaded)) {
+    let mut worker = match Workspace::open(path) {
+        Ok(workspace) => Worker { workspace, progress, loaded: Loaded::default(), labels: None },
+        Err(error) => return send(0, &Loaded { failure: Some(error.to_string()), ..Loaded::default() }),
+    };
+    let (mut answered, mut wish, mut version) = (0, None, None);
+    loop {
+        let first = match wish {
+            Some(_) => inbox.recv_timeout(POLL),
+            None => inbox.recv().map_err(Into::into),
+        };
+        if matches!(first, Err(RecvTimeoutError::Disconnected)) {
+            return;
+        }
+        let before = answered;
+        for next in first.into_iter().chain(inbox.try_iter()) {
+            (answered, wish) = (answered + 1, next);
+        }
+        let seen = std::mem::replace(&mut version, worker.workspace.data_version().ok());
+        // What failed is tried again only when the user asks for something.
+        if answered == before && (seen == version || worker.loaded.failure.is_some()) {
+            continue;
+        }
+        if let Some(wish) = &wish {
+            worker.loaded.failure = None;
+            let updated = worker.update(wish, &|loaded| send(before, loaded));
+            worker.loaded.failure = updated.err().map(|error| error.to_string());
+        }
+        send(answered, &worker.loaded);
+    }
+}
+
+impl Worker<'_> {
+    /// `preview` is given what there is, before anything slow begins.
+    fn update(&mut self, wish: &Wish, preview: &dyn Fn(&Loaded)) -> Result<()> {
+        let datasets = Dataset::all(&self.workspace)?;
+        let dataset = datasets.iter().find(|it| Some(it.id) == wish.dataset).or(datasets.first()).cloned();
+        if dataset != self.loaded.dataset {
+            self.loaded = Loaded { dataset: dataset.clone(), ..Loaded::default() };
+        }
+        self.loaded.datasets = Some(datasets);
+        let Some(dataset) = &dataset else { return Ok(()) };
+        self.loaded.generators = Generator::all(&self.workspace, dataset)?;
+        self.loaded.trainings = Training::all(&self.workspace, dataset)?;
+        self.progress.restart();
+        match wish.tab {
+            Tab::Dataset => self.profile(dataset, preview),
+            Tab::Training => self.curves(wish.training),
+            Tab::Results => {
+                let evaluation = self.evaluation(dataset, &wish.labeller, preview)?;
+                self.loaded.results.take_if(|results| !Arc::ptr_eq(&results.evaluation, &evaluation));
+                self.loaded.results.get_or_insert_with(|| Results::of(evaluation).into());
+                Ok(())
+            }
+            Tab::Examples => self.examples(dataset, wish, preview),
+        }
+    }
+
+    fn profile(&mut self, dataset: &Dataset, preview: &dyn Fn(&Loaded)) -> Result<()> {
+        if self.loaded.profile.is_none() {
+            preview(&self.loaded);
+            self.loaded.profile = Some(Profile::read(&self.workspace, dataset, self.progress)?.into());
+        }
+        Ok(())
+    }
+
+    fn curves(&mut self, chosen: Option<i64>) -> Result<()> {
+        let all = &self.loaded.trainings;
+        let Some(training) = all.iter().find(|it| Some(it.id) == chosen).or(all.last()) else { return Ok(()) };
+        let shown: Vec<_> = all.iter().filter(|it| it.run == training.run).collect();
+        let is_final =
+            |old: &Curves| shown.iter().all(|it| it.done) && old.all.iter().map(|it| &it.0).eq(shown.iter().copied());
+        if !self.loaded.curves.as_deref().is_some_and(is_final) {
+            self.loaded.curves = Some(Curves::read(&self.workspace, &shown)?.into());
+        }
+        Ok(())
+    }
+
+    /// Scores only the generators that are new. It is the same one as before unless something changed.
+    fn evaluation(&mut self, dataset: &Dataset, labeller: &str, preview: &dyn Fn(&Loaded)) -> Result<Arc<Evaluation>> {
+        let Self { workspace, progress, loaded, .. } = self;
+        let is_new = |name: &&str| loaded.evaluation.as_ref().is_none_or(|old| old.generator(name).is_none());
+        let new: Vec<_> = loaded.finished().filter(is_new).map(String::from).collect();
+        let labels = Some((labeller.into(), workspace.last_label()?));
+        let mut evaluation = match &loaded.evaluation {
+            Some(old) if new.is_empty() && labels == self.labels => return Ok(old.clone()),
+            Some(old) if new.is_empty() => Evaluation::clone(old),
+            old => {
+                preview(loaded);
+                let mut scored = Evaluation::load(workspace, dataset, &new, 0, progress)?;
+                scored.generators.extend(old.iter().flat_map(|old| old.generators.clone()));
+                scored.generators.sort_by_key(|it| it.generator.id);
+                scored
+            }
+        };
+        evaluation.refresh_labels(workspace, Some(labeller))?;
+        self.labels = labels;
+        Ok(loaded.evaluation.insert(evaluation.into()).clone())
+    }
+
+    fn examples(&mut self, dataset: &Dataset, wish: &Wish, preview: &dyn Fn(&Loaded)) -> Result<()> {
+        let answers = matches!(wish.browse.0, Browse::Answers(_));
+        // Answers that were asked for before there were any are listed once they come.
+        let awaited = |it: &Listing| answers && it.generator.is_none() && self.loaded.finished().next().is_some();
+        if self.loaded.listing.as_ref().is_none_or(|it| it.browse != wish.browse || awaited(it)) {
+            if answers {
+                self.evaluation(dataset, &wish.labeller, preview)?;
+            }
+            let (browse, evaluation) = (wish.browse.clone(), self.loaded.evaluation.as_deref());
+            self.loaded.listing =
+                Some(Listing::read(&self.workspace, dataset, browse, evaluation, self.progress)?.into());
+        }
+        // The cursor may still be on an example of another dataset.
+        let current = wish.current.filter(|&(split, number)| number <= dataset.size(split));
+        if self.loaded.pair.as_ref().map(|pair| pair.place) != current {
+            let pair = current.map(|place| Pair::read(&self.workspace, dataset, place));
+            self.loaded.pair = pair.transpose()?.map(Arc::new);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! One generator's answer against the developer's assertion, the other answers, and the user's verdict.
+
+use super::Answered;
+use super::pair::Pane;
+use crate::app::action::Action;
+use crate::app::loader::{Listing, Loaded};
+use crate::app::session::Verdicts;
+use crate::app::theme::{self, tokens};
+use crate::engine::assertion::dataset::Split;
+use crate::engine::assertion::evaluation::{Attempt, Outcome};
+use crate::engine::assertion::text;
+use crate::views::widgets::button::Button;
+use crate::views::widgets::{self, bar, caption, diff, heading_of, icon, line, paint_icon, paint_line, tag, verdict};
+use egui::{Align, Color32, Frame, Label, Margin, Panel, ScrollArea, Sense, Ui, vec2};
+use lucide_icons::Icon;
+
+/// How an answer stands, by the rules and by the user's verdict: an icon, its colour, and words.
+pub fn look(ui: &Ui, attempt: &Attempt, verdicts: &Verdicts) -> (Icon, Color32, &'static str) {
+    let verdict = verdicts.get(&attempt.key).copied();
+    let outcome = attempt.outcome(verdict);
+    let (symbol, color) = match outcome {
+        Outcome::Exact => (Icon::CheckCheck, tokens(ui).correct),
+        Outcome::Equivalent => (Icon::EqualApproximately, tokens(ui).correct),
+        Outcome::Unanswered => (Icon::Minus, tokens(ui).faint),
+        _ => verdict::look(ui, verdict),
+    };
+    let is_unsure = outcome == Outcome::Undecided && verdict.is_some();
+    (symbol, color, if is_unsure { "labelled unsure" } else { outcome.describe() })
+}
+
+pub fn ui(
+    ui: &mut Ui,
+    pane: &mut Pane,
+    answered: Answered,
+    (loaded, listing): (&Loaded, &Listing),
+    verdicts: &Verdicts,
+    actions: &mut Vec<Action>,
+) {
+    let Answered { number, example, attempt } = answered;
+    let strip = Frame::new().inner_margin(Margin::symmetric(14, 10));
+    Panel::bottom("verdict").resizable(false).exact_size(50.0).frame(strip).show(ui, |ui| {
+        let mut judged = None;
+        ui.spacing_mut().item_spacing.x = 6.0;
+        let buttons = |ui: &mut Ui| {
+            let current = verdicts.get(&attempt.key).copied();
+            judged = ui.add_enabled_ui(answered.takes_verdict(), |ui| verdict::buttons(ui, current)).inner;
+            ui.label(caption(ui, "Correct means equivalent."));
+        };
+        bar(ui, buttons, |ui| {
+            let next = ui.add(Button::new("Next to label").key("U").quiet());
+            actions.extend(next.clicked().then_some(Action::NextUnlabelled));
+        });
+        actions.extend(judged.map(Action::Judge));
+    });
+    let height = ui.available_height();
+    let lower = Panel::bottom(widgets::divider(ui, "answers")).resizable(true).frame(Frame::NONE);
+    lower.default_size(height * 0.36).size_range(90.0..=(height - 180.0).max(90.0)).show(ui, |ui| {
+        let area = ScrollArea::vertical().id_salt(number).auto_shrink(false).min_scrolled_height(0.0);
+        area.show(ui, |ui| {
+            Frame::new().inner_margin(Margin::symmetric(14, 4)).show(ui, |ui| {
+                ui.spacing_mut().item_spacing = vec2(6.0, 4.0);
+                own(ui, answered, listing.generator.as_deref().unwrap_or_default(), verdicts);
+                let all = loaded.evaluation.iter().flat_map(|evaluation| &evaluation.generators);
+                for (at, other) in all.filter(|it| Some(it.name()) != listing.generator.as_deref()).enumerate() {
+                    if at == 0 {
+                        section(ui, "Other generators");
+                    }
+                    let attempt = &other.attempts[number - 1];
+                    let (symbol, color, _) = look(ui, attempt, verdicts);
+                    row(ui, Some((symbol, color)), other.name(), &example.assertion, attempt.answer.best());
+                }
+            });
+        });
+    });
+    pane.ui(ui, (Split::Test, number), example);
+}
+
+fn own(ui: &mut Ui, Answered { example, attempt, .. }: Answered, generator: &str, verdicts: &Verdicts) {
+    let ((symbol, color, standing), answer) = (look(ui, attempt, verdicts), &attempt.answer);
+    let name = |ui: &mut Ui| {
+        ui.label(widgets::title(generator));
+        ui.label(icon(symbol, 14.0, color));
+        ui.label(widgets::muted(ui, heading_of(standing)));
+    };
+    bar(ui, name, |ui| diff::legend(ui, "generator"));
+    if !answer.best().trim().is_empty() {
+        ui.add(Label::new(diff::job(ui, &example.assertion, answer.best())).wrap().selectable(true))
+            .on_hover_text(egui::RichText::new(answer.best()).monospace());
+    }
+    if !answer.note.is_empty() {
+        ui.label(caption(ui, widgets::sentence(&answer.note)));
+    }
+    for (rank, candidate) in (1..).zip(&answer.candidates).skip(1) {
+        if rank == 2 {
+            section(ui, "Its other candidates");
+        }
+        let exact = text::same(&example.assertion, &candidate.text).then_some((Icon::CheckCheck, tokens(ui).correct));
+        let name = candidate.score.map_or(rank.to_string(), |score| format!("{rank}   score {score:.3}"));
+        row(ui, exact, &name, &example.assertion, &candidate.text);
+    }
+}
+
+fn section(ui: &mut Ui, name: &str) {
+    ui.add_space(8.0);
+    ui.label(tag(ui, name));
+}
+
+fn row(ui: &mut Ui, mark: Option<(Icon, Color32)>, name: &str, expected: &str, predicted: &str) {
+    ui.with_layout(egui::Layout::left_to_right(Align::Min), |ui| {
+        let (rect, response) = ui.allocate_exact_size(vec2(160.0, 16.0), Sense::hover());
+        if let Some((symbol, color)) = mark {
+            paint_icon(ui, rect.left_center() + vec2(7.0, 0.0), symbol, 14.0, color);
+        }
+        let label = line(name, theme::regular(12.0), tokens(ui).muted);
+        if paint_line(ui, rect.with_min_x(rect.left() + 20.0), Align::Min, label) {
+            response.on_hover_text(name);
+        }
+        match predicted.trim() {
+            "" => ui.label(caption(ui, "no answer")),
+            _ => ui.add(Label::new(diff::job(ui, expected, predicted)).wrap().selectable(true)),
+        };
+    });
+}

@@ -1,0 +1,211 @@
+//! A list of examples, and beside it the one under the cursor.
+
+mod answer;
+mod filters;
+mod pair;
+
+use crate::app::action::{Action, Motion, Open};
+use crate::app::loader::{Browse, Listing, Loaded};
+use crate::app::session::{Judgement, Verdicts};
+use crate::app::theme::{self, tokens};
+use crate::engine::assertion::dataset::{Example, Split};
+use crate::engine::assertion::evaluation::{Attempt, Outcome};
+use crate::engine::assertion::text;
+use crate::engine::progress::Progress;
+use crate::engine::store::labels::Verdict;
+use crate::views::widgets::button::Button;
+use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::{self, code, diff, paint_icon, paint_line};
+use egui::{Align, Frame, Margin, Panel, Ui};
+use lucide_icons::Icon;
+
+#[rustfmt::skip]
+const ANSWERS: Headings = &[
+    ("number", "No."), ("repository", "Repository"), ("assert_type", "Type"), ("tokens", "Tokens"),
+    ("distance", "Edits"), ("expected", ""), ("predicted", ""),
+];
+const EXAMPLES: Headings =
+    &[("number", "No."), ("class", "Class"), ("repository", "Repository"), ("assert_type", "Type"), ("assertion", "")];
+#[rustfmt::skip]
+const NEAR_DUPLICATES: Headings = &[
+    ("number", "No."), ("split", "Split"), ("repository", "Repository"), ("same_assertion", "Same"),
+    ("similarity", "Similar %"), ("assertion", ""),
+];
+
+pub struct Examples {
+    /// As in the loader's wish.
+    pub browse: (Browse, u32),
+    table: TableView,
+    /// A row of the listing's table.
+    cursor: usize,
+    panes: [pair::Pane; 2],
+}
+
+impl Default for Examples {
+    fn default() -> Self {
+        Self { browse: Default::default(), table: TableView::showing(ANSWERS), cursor: 0, panes: Default::default() }
+    }
+}
+
+/// A generator's answer to a listed example.
+#[derive(Clone, Copy)]
+struct Answered<'a> {
+    number: usize,
+    example: &'a Example,
+    attempt: &'a Attempt,
+}
+
+impl<'a> Answered<'a> {
+    fn of(loaded: &'a Loaded, listing: &Listing, row: usize) -> Option<Self> {
+        let (evaluation, &(_, number)) = (loaded.evaluation.as_ref()?, listing.places.get(row)?);
+        let attempt = &evaluation.generator(listing.generator.as_ref()?)?.attempts[number - 1];
+        Some(Self { number, example: &evaluation.cases[number - 1].example, attempt })
+    }
+
+    /// An exact match and a missing answer leave nothing to judge.
+    fn takes_verdict(self) -> bool {
+        !matches!(self.attempt.outcome(None), Outcome::Exact | Outcome::Unanswered)
+    }
+
+    /// No rule decides it, so a person has to.
+    fn needs_verdict(self) -> bool {
+        self.attempt.outcome(None) == Outcome::Undecided
+    }
+}
+
+impl Examples {
+    pub fn open(&mut self, browse: Browse) {
+        let headings = match browse {
+            Browse::Answers(_) => ANSWERS,
+            Browse::NearDuplicates => NEAR_DUPLICATES,
+            Browse::Split(_) | Browse::Chosen(..) => EXAMPLES,
+        };
+        (self.browse, self.table, self.cursor) = ((browse, self.browse.1 + 1), TableView::showing(headings), 0);
+    }
+
+    /// Applies the selection again.
+    pub fn refresh(&mut self) {
+        (self.browse.1, self.cursor) = (self.browse.1 + 1, 0);
+    }
+
+    fn listing<'l>(&self, loaded: &'l Loaded) -> Option<&'l Listing> {
+        loaded.listing.as_deref().filter(|listing| listing.browse == self.browse)
+    }
+
+    /// The cursor's row, unless the filter leaves none.
+    fn row(&self) -> Option<usize> {
+        Some(self.cursor).filter(|_| !self.table.order().is_empty())
+    }
+
+    /// The example that the loader has to read. Those with answers are in memory already.
+    pub fn place(&self, loaded: &Loaded) -> Option<(Split, usize)> {
+        self.listing(loaded).filter(|listing| listing.generator.is_none())?.places.get(self.row()?).copied()
+    }
+
+    fn answered<'l>(&self, loaded: &'l Loaded, row: usize) -> Option<Answered<'l>> {
+        Answered::of(loaded, self.listing(loaded)?, row)
+    }
+
+    pub fn shows_an_answer(&self, loaded: &Loaded) -> bool {
+        self.row().and_then(|row| self.answered(loaded, row)).is_some()
+    }
+
+    /// This verdict on the answer on screen, if that takes one.
+    pub fn judgement(&self, loaded: &Loaded, verdict: Option<Verdict>) -> Option<Judgement> {
+        let Answered { number, example, attempt } =
+            self.answered(loaded, self.row()?).filter(|it| it.takes_verdict())?;
+        Some(Judgement { example: (example.key.clone(), number), prediction: attempt.key.clone(), verdict })
+    }
+
+    /// Of the listed answers that no rule decides, how many have the user's verdict, and how many there are.
+    pub fn labelled(&self, loaded: &Loaded, verdicts: &Verdicts) -> Option<(usize, usize)> {
+        let open =
+            self.table.order().iter().filter_map(|&row| self.answered(loaded, row)).filter(|it| it.needs_verdict());
+        let counts =
+            open.fold((0, 0), |(done, all), it| (done + usize::from(verdicts.contains_key(&it.attempt.key)), all + 1));
+        Some(counts).filter(|(_, all)| *all > 0)
+    }
+
+    pub fn move_cursor(&mut self, motion: Motion) {
+        self.cursor = self.table.step(self.cursor, motion.rows(self.table.page())).unwrap_or(self.cursor);
+    }
+
+    /// Goes to the next answer that fits, and tells whether there was one.
+    fn seek(&mut self, loaded: &Loaded, fits: impl Fn(Answered) -> bool) -> bool {
+        let order = self.table.order();
+        let (before, after) = order.split_at(order.iter().position(|&row| row == self.cursor).map_or(0, |at| at + 1));
+        let found = after.iter().chain(before).copied().find(|&row| self.answered(loaded, row).is_some_and(&fits));
+        found.and_then(|row| self.table.step(row, 0)).inspect(|&row| self.cursor = row).is_some()
+    }
+
+    pub fn next_unlabelled(&mut self, loaded: &Loaded, verdicts: &Verdicts) -> bool {
+        self.seek(loaded, |it| it.needs_verdict() && !verdicts.contains_key(&it.attempt.key))
+    }
+
+    pub fn revisit(&mut self, loaded: &Loaded, example: &str) {
+        self.seek(loaded, |it| it.example.key == example);
+    }
+
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        loaded: &Loaded,
+        verdicts: &Verdicts,
+        progress: &Progress,
+        actions: &mut Vec<Action>,
+    ) {
+        let listing = self.listing(loaded);
+        let strip = Frame::new().inner_margin(Margin::symmetric(12, 6));
+        Panel::top("selection").resizable(false).frame(strip).show(ui, |ui| {
+            filters::ui(ui, &self.browse.0, loaded, &mut self.table, actions);
+        });
+        let Some(listing) = listing else { return super::waiting(ui, "Reading the examples…", progress) };
+        if matches!(self.browse.0, Browse::Answers(_)) && listing.generator.is_none() {
+            let purpose =
+                "Once a generator has answered, you read its answers here and label those that no rule decides.";
+            return widgets::empty(ui, Icon::ListChecks, "No answers yet", purpose, |ui| {
+                let add = ui.add(Button::new("Add a generator…").icon(Icon::Plus).key("A").primary());
+                actions.extend(add.clicked().then_some(Action::Open(Open::AddGenerator)));
+            });
+        }
+        self.table.arrange(&listing.table);
+        if !self.table.order().contains(&self.cursor) {
+            self.cursor = self.table.order().first().copied().unwrap_or(0);
+        }
+        if let Some(row) = self.row() {
+            let width = ui.available_width();
+            let side = Panel::right(widgets::divider(ui, "example"))
+                .default_size(width * 0.6)
+                .size_range(480.0..=(width - 400.0).max(480.0));
+            side.frame(Frame::new().fill(tokens(ui).panel)).show(ui, |ui| {
+                ui.take_available_space();
+                match (Answered::of(loaded, listing, row), &loaded.pair) {
+                    (Some(answered), _) => {
+                        answer::ui(ui, &mut self.panes[0], answered, (loaded, listing), verdicts, actions)
+                    }
+                    (None, Some(pair)) => pair::ui(ui, &mut self.panes, pair, self.browse.0 == Browse::NearDuplicates),
+                    (None, None) => {}
+                }
+            });
+        }
+        let assertion = listing.table.column("assertion");
+        let clicked = self.table.tall(ui, &listing.table, self.row(), &|ui, row, place, below| {
+            if let Some(Answered { example, attempt, .. }) = Answered::of(loaded, listing, row) {
+                let (symbol, color, name) = answer::look(ui, attempt, verdicts);
+                paint_icon(ui, place, symbol, 17.0, color);
+                paint_line(ui, below, Align::Min, diff::line(ui, &example.assertion, attempt.answer.best()));
+                return format!("{name}: {}", attempt.answer.best());
+            }
+            let text =
+                assertion.map_or(String::new(), |at| text::on_one_line(&listing.table.rows[row][at].to_string()));
+            paint_icon(ui, place, Icon::FlaskConical, 15.0, tokens(ui).faint);
+            let start = &text[..text.floor_char_boundary(200)];
+            paint_line(ui, below, Align::Min, code::unligated(start, theme::mono(11.0), tokens(ui).muted));
+            text
+        });
+        if let Some(row) = clicked {
+            self.cursor = row;
+            ui.request_repaint();
+        }
+    }
+}
