@@ -3,11 +3,13 @@
 mod agreement;
 mod bad_sources;
 mod commands;
+mod datasets;
 #[cfg(unix)]
 mod durability;
 mod evaluation;
 mod exports;
 mod filters;
+mod generators;
 mod imports;
 mod labels;
 mod models;

@@ -3,8 +3,8 @@
 use super::row;
 use crate::app::action::Action;
 use crate::app::work::{Machine, Work};
-use crate::engine::model::catalogue::{self, Role};
 use crate::engine::model::ModelChoice;
+use crate::engine::model::catalogue::{self, Role};
 use crate::engine::report::size;
 use crate::engine::run::Request;
 use crate::views::widgets::{caption, picker, text_field};

@@ -3,9 +3,12 @@
 mod endpoint;
 mod hub;
 mod llama_server;
+mod prompting;
 mod real;
 mod server;
 mod tiny_gguf;
+mod tiny_t5;
+mod training;
 
 use crate::support::exited;
 use serde_json::Value;

@@ -144,7 +144,7 @@ fn timed(
             let (network, variables) = (T5::load(&weights, &parsed(&config)?)?, weights.variables());
             Box::new(move || {
                 let targets: Vec<_> = texts.iter().map(|text| &text[..text.len() / 4]).collect();
-                let loss = network.loss(texts, &targets, &mut Pass::training(progress, 0.1, 0))?;
+                let loss = network.loss(texts, &targets, &mut Pass::new(progress))?;
                 let gradients = loss.backward()?;
                 // Rounding can flip a ReLU and so move single entries, but hardly a gradient's length.
                 let lengths = variables.values().filter_map(|variable| gradients.get(variable));

@@ -33,6 +33,8 @@ pub struct Weights {
     source: Source,
     device: Device,
     precision: Precision,
+    /// The type of what is not quantised or halved.
+    widest: DType,
     progress: Progress,
     /// For training: every tensor that has been handed out.
     variables: Option<RefCell<BTreeMap<String, Var>>>,
@@ -61,12 +63,24 @@ impl Weights {
     }
 
     fn new(source: Source, device: &Device, precision: Precision, progress: &Progress) -> Self {
-        Self { source, device: device.clone(), precision, progress: progress.clone(), variables: None }
+        Self {
+            source,
+            device: device.clone(),
+            precision,
+            widest: DType::F32,
+            progress: progress.clone(),
+            variables: None,
+        }
     }
 
     /// Makes each tensor a variable, and leaves none quantised.
     pub fn trainable(self) -> Self {
         Self { variables: Some(RefCell::default()), ..self }
+    }
+
+    #[cfg(test)]
+    pub fn in_f64(self) -> Self {
+        Self { widest: DType::F64, ..self }
     }
 
     pub fn variables(&self) -> BTreeMap<String, Var> {
@@ -94,7 +108,7 @@ impl Weights {
         match self.precision {
             Precision::Bf16 => DType::BF16,
             Precision::Auto if self.device.supports_bf16() && !quantised() => DType::BF16,
-            _ => DType::F32,
+            _ => self.widest,
         }
     }
 

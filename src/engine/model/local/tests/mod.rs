@@ -4,6 +4,7 @@ mod bad_input;
 mod encoders;
 mod formats;
 mod generation;
+mod gradients;
 mod networks;
 mod searches;
 mod tokens;
@@ -38,6 +39,11 @@ fn vocabulary() -> Vec<String> {
 
 fn random_weights() -> Weights {
     Weights::random(7, &Device::Cpu, Precision::F32, &Progress::default())
+}
+
+/// In f64, for which there are no kernels, so that every layer takes the general operations, as on a GPU.
+fn general_weights() -> Weights {
+    random_weights().trainable().in_f64()
 }
 
 /// A model's folder.
@@ -134,7 +140,7 @@ fn generate(model: &dyn Generator, prompt: &Prompt, decoding: &Decoding) -> Gene
 }
 
 fn floats(x: &Tensor) -> Vec<f32> {
-    x.flatten_all().unwrap().to_vec1().unwrap()
+    x.flatten_all().unwrap().to_dtype(candle_core::DType::F32).unwrap().to_vec1().unwrap()
 }
 
 #[track_caller]

@@ -4,7 +4,6 @@ use crate::engine::model::local::check;
 use crate::engine::model::local::generate::Network;
 use crate::engine::model::local::nn::{Activation, FeedForward, Linear, Pass};
 use candle_core::IndexOp;
-use candle_nn::{AdamW, Optimizer};
 use strum::VariantArray;
 
 const INPUTS: [&[u32]; 2] = [&[5, 9, 3, 17, 4, 8, 2], &[11, 6, 2]];
@@ -61,11 +60,10 @@ fn padding_does_not_change_the_loss() {
     assert_close(&[(2.0 * first + 4.0 * second) / 6.0], &[loss(&model, &INPUTS, &TARGETS)], 1e-5);
 }
 
-/// Trainable weights take the general operations, which are also those of a GPU.
 #[test]
 fn the_cpu_kernels_give_what_the_general_operations_give() {
     for architecture in [Architecture::T5, Architecture::FlanT5] {
-        let (fast, general) = (t5(architecture, &random_weights()), t5(architecture, &random_weights().trainable()));
+        let (fast, general) = (t5(architecture, &random_weights()), t5(architecture, &general_weights()));
         for length in [3, 9, 45] {
             let ids = some_ids(length);
             let attention = |model: &T5| floats(&model.attention(&ids, &ids, &Progress::default()).unwrap());
@@ -78,11 +76,18 @@ fn the_cpu_kernels_give_what_the_general_operations_give() {
         let fed = |weights: Weights, rows| {
             let linear = |name, inputs, outputs| Linear::load(&weights, name, inputs, outputs, true).unwrap();
             let layer = FeedForward { up: linear("up", 33, 50), linear: None, down: linear("down", 50, 7), activation };
-            floats(&layer.forward(&x.narrow(0, 0, rows).unwrap(), &mut Pass::new(&Progress::default())).unwrap())
+            floats(
+                &layer
+                    .forward(
+                        &x.narrow(0, 0, rows).unwrap().to_dtype(weights.dtype()).unwrap(),
+                        &mut Pass::new(&Progress::default()),
+                    )
+                    .unwrap(),
+            )
         };
         // Each number of rows takes another way of multiplying.
         for rows in [3, 18, 20] {
-            assert_close(&fed(random_weights().trainable(), rows), &fed(random_weights(), rows), 1e-5);
+            assert_close(&fed(general_weights(), rows), &fed(random_weights(), rows), 1e-5);
         }
     }
 }
@@ -94,37 +99,7 @@ fn grouped_heads_are_alike_in_the_kernels_and_the_general_operations() {
         let model = Decoder::load(&weights, &config).unwrap();
         floats(&Tensor::cat(&stepwise(&model, &some_ids(20), &[1, 2]), 1).unwrap())
     };
-    assert_close(&logits(random_weights().trainable()), &logits(random_weights()), 1e-4);
-}
-
-#[test]
-fn every_tensor_gets_a_gradient_and_the_loss_falls() {
-    for (architecture, tensors) in [(Architecture::T5, 47), (Architecture::FlanT5, 52)] {
-        let (weights, progress) = (random_weights().trainable(), Progress::default());
-        let (model, variables) = (t5(architecture, &weights), weights.variables());
-        assert_eq!(variables.len(), tensors);
-        let before = loss(&model, &INPUTS, &TARGETS);
-        let mut optimiser = AdamW::new_lr(variables.values().cloned().collect(), 0.03).unwrap();
-        for step in 0..30 {
-            let loss = model.loss(&INPUTS, &TARGETS, &mut Pass::training(&progress, 0.1, step)).unwrap();
-            let gradients = loss.backward().unwrap();
-            for (name, variable) in &variables {
-                let gradient = floats(gradients.get(variable).expect(name));
-                assert!(gradient.iter().all(|x| x.is_finite()) && gradient.iter().any(|&x| x != 0.0), "{name}");
-            }
-            optimiser.step(&gradients).unwrap();
-        }
-        let after = loss(&model, &INPUTS, &TARGETS);
-        assert!(after < before / 2.0, "{architecture} went from {before} to {after}");
-    }
-}
-
-#[test]
-fn dropout_follows_its_seed() {
-    let (model, progress) = (t5(Architecture::T5, &random_weights().trainable()), Progress::default());
-    let dropped = |seed| floats(&model.loss(&INPUTS, &TARGETS, &mut Pass::training(&progress, 0.3, seed)).unwrap());
-    assert_eq!(dropped(1), dropped(1));
-    assert_ne!(dropped(1), dropped(2));
+    assert_close(&logits(general_weights()), &logits(random_weights()), 1e-4);
 }
 
 #[test]
