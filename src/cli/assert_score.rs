@@ -13,10 +13,7 @@ use std::path::{Path, PathBuf};
 impl Reading {
     fn predictions(&self, path: &Path, terminal: Terminal) -> Result<Predictions> {
         let predictions = Predictions::read(path, self.encoding.as_deref(), self.raw)?;
-        if let several @ 2.. = predictions.generators.len() {
-            let file = path.display();
-            terminal.warn(&format!("{file} mixes {several} generators; export one of them with --generators"));
-        }
+        predictions.warnings.iter().for_each(|warning| terminal.warn(warning));
         Ok(predictions)
     }
 }

@@ -42,7 +42,7 @@ pub struct RowFlags {
     #[arg(long, value_name = "RANGE")]
     distance: Option<Bin>,
     /// Only answers to assertions of this type
-    #[arg(long = "type", id = "type", value_parser = choice::<AssertType>(), ignore_case = true)]
+    #[arg(long = "type", id = "type", value_name = "TYPE", value_parser = choice::<AssertType>(), ignore_case = true)]
     assert_type: Option<AssertType>,
     /// Only answers to assertions of so many tokens
     #[arg(long, value_name = "RANGE")]

@@ -81,6 +81,8 @@ fn bad_files_are_refused_with_their_line() {
         desk.write("bad.csv", format!("expected,predicted\n{rows}"));
         desk.fails("assert score bad.csv", cause);
     }
+    desk.write("cut.csv", "expected,predicted\nf(),f()\ng(");
+    assert!(desk.exits(0, "assert score cut.csv").1.contains("no `predicted` cell in 1 row, from line 3 on"));
     desk.write("a.csv", "expected,predicted\nf(),f()\ng(),f()\n");
     for (rows, cause) in [
         ("f(),f()\n", "a.csv has 2 rows and b.csv has 1 row, but they are compared row by row; line 3 of a.csv"),

@@ -54,9 +54,9 @@ impl Evaluation {
         };
         Chart {
             title: "Scores, with 95% intervals".into(),
-            y_title: "Score".into(),
+            y_title: "Score out of 100".into(),
             style: Style::Columns,
-            categories: ["Exact match (%)", "BLEU-4", "ROUGE-L"].map(Into::into).into(),
+            categories: ["Exact match", "BLEU-4", "ROUGE-L"].map(Into::into).into(),
             series: self.generators.iter().map(series).collect(),
             data: self.scores_table(),
             ..Chart::default()

@@ -23,8 +23,8 @@ struct Row {
 pub struct Predictions {
     name: String,
     rows: Vec<Row>,
-    /// The names in its column `generator`, if it has one.
-    pub generators: BTreeSet<String>,
+    /// Signs that the file is not what its user takes it for.
+    pub warnings: Vec<String>,
 }
 
 pub struct Scoring {
@@ -45,6 +45,11 @@ impl Predictions {
     pub fn read(path: &Path, encoding: Option<&str>, raw: bool) -> Result<Self> {
         let (records, _) = read::read(path, Options { columns: &COLUMNS, required: &COLUMNS[..2], encoding, raw })?;
         let (name, mut rows, mut generators) = (path.display().to_string(), Vec::new(), BTreeSet::new());
+        let mut cut_short = records.iter().filter(|it| it.cells[1].is_none());
+        let cut_short = cut_short.next().map(|first| {
+            let (rows, place) = (count(1 + cut_short.count(), "row"), &first.place);
+            format!("{name}: no `predicted` cell in {rows}, from {place} on; each counts as a miss")
+        });
         for Record { place, cells } in records {
             let [expected, predicted, generator] = <[_; 3]>::try_from(cells).unwrap_or_default();
             let (expected, predicted) = (expected.unwrap_or_default(), predicted.unwrap_or_default());
@@ -62,7 +67,9 @@ impl Predictions {
         if rows.is_empty() {
             refuse!("{name} has no rows of predictions");
         }
-        Ok(Self { name, rows, generators })
+        let mixed = (generators.len() > 1)
+            .then(|| format!("{name} mixes {} generators; export one of them with --generators", generators.len()));
+        Ok(Self { name, rows, warnings: cut_short.into_iter().chain(mixed).collect() })
     }
 
     pub fn score(&self, seed: u64) -> Result<Scoring> {

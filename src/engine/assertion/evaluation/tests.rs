@@ -90,6 +90,8 @@ const GROUPS: &[&[&str]] = &[
     &["assertTrue((boolean) a.equals(b))"],
     &["assertEquals((boolean) a, b)"],
     &["other.assertTrue(x)"],
+    &["assertThat(a).equals(b.c())"],
+    &["equals(a, b.c())"],
     &["assertThat(x).isTrue().isNull()"],
     &[r#"fail("one")"#, r#"Assert.fail("another")"#],
 ];

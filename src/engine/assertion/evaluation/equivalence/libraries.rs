@@ -8,7 +8,8 @@ const MATCHERS: &[&str] = &["Matchers", "CoreMatchers", "Is", "IsEqual", "IsNot"
 
 pub fn claim<'a>(code: Code<'a>) -> Option<Claim<'a>> {
     let call = Call::of(code)?;
-    if call.is_static(ASSERTS) { Some(classic(&call)) } else { fluent(&call) }
+    let is_assertion = call.is_static(ASSERTS) && (call.name.starts_with("assert") || call.name == "fail");
+    if is_assertion { Some(classic(&call)) } else { fluent(&call) }
 }
 
 fn classic<'a>(call: &Call<'a>) -> Claim<'a> {
@@ -136,6 +137,8 @@ fn fluent<'a>(check: &Call<'a>) -> Option<Claim<'a>> {
         ("isEmpty", []) => Claim::empty(subject, Emptiness::IsEmpty),
         ("isNotEmpty", []) => Claim::empty(subject, Emptiness::IsEmpty).negated(),
         ("hasSize", [size]) => Claim::sized(subject, size),
+        // `assertThat(a).equals(b)` checks nothing.
+        ("equals", _) => return None,
         (name, arguments) => Claim::other(name, &[&[subject], arguments].concat()),
     })
 }
