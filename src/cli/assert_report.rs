@@ -43,7 +43,8 @@ impl Report {
             aligned(&shown(&evaluation), SHOWN.len()),
             format!(
                 "Brackets hold 95% bootstrap intervals. Novel is exact match on the {} with no near-duplicate in an \
-                 earlier split.\nBy rule and by label count the misses that are equivalent to the developer's assertion.",
+                 earlier split.\n\
+                 By rule and by label count the misses that are equivalent to the developer's assertion.",
                 count(n - near_duplicates, "example")
             ),
             evaluation.generators.iter().map(described).collect::<Vec<_>>().join("\n"),

@@ -51,7 +51,7 @@ impl Table {
         let output = output.filter(|path| path.as_os_str() != "-");
         let known_format = format.or(output.as_deref().and_then(Format::of_path));
         let (run, view) = (choice.run, View { sort, descending, ..choice.view() });
-        let scope = rows.within(scope.scope());
+        let scope = rows.within(scope.scope()).into();
         let export = Export { table, run, view, scope, columns, format: known_format.unwrap_or_default(), raw };
         export.check().unwrap_or_else(|error| wrong_usage(error));
         if !table.is_sorted() && (sort != SortKey::Position || descending) {
@@ -136,7 +136,8 @@ pub struct Figure {
 impl Figure {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let picture = Picture::of_path(&self.output).unwrap_or_else(|error| wrong_usage(error));
-        let (table, run, view, scope) = (self.figure.table(), self.choice.run, self.choice.view(), self.scope.scope());
+        let (table, run, view, scope) =
+            (self.figure.table(), self.choice.run, self.choice.view(), self.scope.scope().into());
         let export = Export { table, run, view, scope, ..Export::default() };
         export.check().unwrap_or_else(|error| wrong_usage(error));
         warn_of_missing_rows(&export, workspace, terminal)?;

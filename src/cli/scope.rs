@@ -60,8 +60,8 @@ pub struct RowFlags {
 
 impl RowFlags {
     pub fn within(self, scope: Scope) -> Scope {
-        let Self { split, outcome, distance, assert_type, length, near_duplicate, matched_by: right, missed_by: wrong } =
-            self;
+        let Self { split, outcome, distance, assert_type, length, near_duplicate, matched_by, missed_by } = self;
+        let (right, wrong) = (matched_by, missed_by);
         let selection =
             Selection { generator: None, outcome, distance, assert_type, length, near_duplicate, right, wrong };
         Scope { split, selection, ..scope }

@@ -19,7 +19,7 @@ fn study() -> Desk {
     let example = |split, topic: &str, extra, assertion| {
         let words = (0..30).map(|at| format!("{topic}{at}")).collect::<Vec<_>>().join(", ");
         let prefix = format!("void test() {{ f({words}{extra}); <AssertPlaceHolder>; }}");
-        let row = json!({ "split": split, "prefix": prefix, "focal": "int f() {}", "summary": "It's one.", "assertion": assertion });
+        let row = json!({ "split": split, "prefix": prefix, "summary": "It's one.", "assertion": assertion });
         format!("{row}\n")
     };
     let mut lines =
@@ -186,7 +186,8 @@ fn figures_name_what_they_show() {
     let desk = study();
     desk.fails("figure losses -o figure.svg", "no model has been trained");
     let trained = "INSERT INTO trainings VALUES (1, 1, 1, 'tuned', '', 2, 1, '{}');
-                   INSERT INTO losses VALUES (1, 1, 0.5, 3.0, NULL, 0.1, 1.0, '[1]'), (1, 2, 1.0, 2.0, 2.5, 0.1, 1.0, '[1]')";
+                   INSERT INTO losses VALUES (1, 1, 0.5, 3.0, NULL, 0.1, 1.0, '[1]'),
+                                             (1, 2, 1.0, 2.0, 2.5, 0.1, 1.0, '[1]')";
     desk.database("testloom.db").execute_batch(trained).unwrap();
     let losses = desk.table("losses");
     assert_eq!([column(&losses, "validation_loss"), column(&losses, "batch")], [["", "2.5"], ["[1]", "[1]"]]);

@@ -64,7 +64,7 @@ pub struct Export {
     /// The mining run; the newest unless given.
     pub run: Option<i64>,
     pub view: View,
-    pub scope: Scope,
+    pub scope: Box<Scope>,
     /// The columns to keep, in this order; all when empty.
     pub columns: Vec<String>,
     pub format: Format,

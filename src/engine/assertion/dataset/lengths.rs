@@ -144,3 +144,20 @@ impl Histogram {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_outlier_joins_the_last_bar_and_each_bar_lists_its_examples() {
+        let train = (0..100).chain([50_000]).map(|length| [length, 0, 0]).collect();
+        let lengths = Lengths([train, Vec::new(), vec![[15, 0, 0]]]);
+        let Histogram { bins, counts, .. } = lengths.histogram(Measure::Source);
+        assert_eq!((bins[1], bins[10]), (Bin { from: 10, to: 19 }, Bin::at_least(100)));
+        assert_eq!(lengths.numbers(Measure::Source, Split::Train, bins[10]), [101]);
+        for (&split, counts) in Split::VARIANTS.iter().zip(counts) {
+            assert!(bins.iter().map(|&bin| lengths.numbers(Measure::Source, split, bin).len()).eq(counts));
+        }
+    }
+}

@@ -66,7 +66,10 @@ const GROUPS: &[&[&str]] = &[
     &["assertEquals(1.0, x, 0.2)"],
     &["assertEquals(1.0, x)"],
     &["assertTrue(x == 1.0)"],
-    &[r#"assertEquals("a", s)"#, r#"Assertions.assertEquals("a", s, "why")"#, r#"org.junit.Assert.assertEquals("why", s, "a")"#],
+    &[
+        r#"assertEquals("a", s)"#, r#"Assertions.assertEquals("a", s, "why")"#,
+        r#"org.junit.Assert.assertEquals("why", s, "a")"#,
+    ],
     &[r#"assertTrue(s == "a")"#],
     &[r#"assertEquals("a", s, "b")"#],
     &[r#"assertEquals("a", s, message)"#],
@@ -123,7 +126,8 @@ fn nesting_cannot_overflow_the_stack() {
     }
 }
 
-const PIECES: &str = r#"(assertTrue\(|assertEquals\(|assertThat\(|is\(|not\(|\.equals\(|\.size\(\)|\.isEqualTo\(|[(),.!<>{\]+;éx0"']|\)|==|>>|->|true|null|new |""){0,16}"#;
+const PIECES: &str = r#"(?x)(assertTrue\(|assertEquals\(|assertThat\(|is\(|not\(|\.equals\(|\.size\(\)
+    |\.isEqualTo\(|[(),.!<>{\]+;éx0"']|\)|==|>>|->|true|null|new\x20|""){0,16}"#;
 
 proptest! {
     #![proptest_config(seeded())]
