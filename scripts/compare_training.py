@@ -88,7 +88,7 @@ def writes_alike(program: Path, folder: Path, prompts: list[str]) -> bool:
         theirs = model.generate(**inputs, max_new_tokens=24, num_beams=5)[0]
         alike &= ours["input_ids"] == inputs.input_ids[0].tolist()
         alike &= ours["text"] == tokenizer.decode(theirs, skip_special_tokens=True)
-    return alike
+    return bool(alike)
 
 
 def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:

@@ -1,5 +1,5 @@
-use super::dataset::Reading;
 use super::model::ModelFlags;
+use super::reading::Reading;
 use super::{Terminal, choice, wrong_usage};
 use crate::engine::assertion::generator::import::AnswersRequest;
 use crate::engine::assertion::generator::predict::{Method, PredictRequest};

@@ -1,4 +1,4 @@
-use super::dataset::Reading;
+use super::reading::Reading;
 use super::{Terminal, wrong_usage};
 use crate::engine;
 use crate::engine::assertion::dataset::Dataset;

@@ -1,4 +1,5 @@
 use super::filter::{Choice, warn_if_incomplete};
+use super::reading::Reading;
 use super::terminal::aligned;
 use super::{Terminal, choice};
 use crate::engine::assertion::dataset::build::BuildRequest;
@@ -73,17 +74,6 @@ impl Shape {
     fn limits(&self) -> Limits {
         Limits { max_length: self.max_length, per_test: self.per_test, per_repository: self.per_repository }
     }
-}
-
-/// The flags of every command that reads a user's table.
-#[derive(clap::Args)]
-pub struct Reading {
-    /// The file's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
-    #[arg(long, value_name = "NAME")]
-    pub encoding: Option<String>,
-    /// The CSV was exported with --raw, so keep every leading apostrophe
-    #[arg(long)]
-    pub raw: bool,
 }
 
 impl Dataset {

@@ -1,3 +1,4 @@
+use super::reading::Reading;
 use super::{Terminal, choice};
 use crate::engine::review::{self, import::ImportRequest};
 use crate::engine::run::Request;
@@ -64,18 +65,14 @@ pub enum Import {
         /// The labeller of rows that name none
         #[arg(long, value_name = "NAME", value_parser = labeller)]
         by: Option<String>,
-        /// The file's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
-        #[arg(long, value_name = "NAME")]
-        encoding: Option<String>,
-        /// The CSV was exported with --raw, so keep every leading apostrophe
-        #[arg(long)]
-        raw: bool,
+        #[command(flatten)]
+        reading: Reading,
     },
 }
 
 impl Import {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let Import::Labels { file, by, encoding, raw } = self;
+        let Import::Labels { file, by, reading: Reading { encoding, raw } } = self;
         terminal.execute(workspace, Request::Import(ImportRequest { file, labeller: by, encoding, raw }))
     }
 }

@@ -15,6 +15,7 @@ mod model;
 mod model_flags;
 mod model_generate;
 mod model_run;
+mod reading;
 mod review;
 mod runs;
 mod scope;

@@ -5,9 +5,9 @@ pub use super::model_flags::ModelFlags;
 use super::terminal::aligned;
 use super::{Terminal, model_run};
 use crate::engine::model::{ENDPOINT_PREFIX, Endpoint, catalogue, hub};
+use crate::engine::report::size;
 use crate::engine::report::table::{Column, Table, Type, row};
 use anyhow::Result;
-use indicatif::DecimalBytes;
 use serde_json::json;
 
 #[derive(clap::Subcommand)]
@@ -58,20 +58,19 @@ impl Model {
             }
             Self::Download { id, dry_run: true } => {
                 let bytes = hub::size(&id)?;
-                let text = format!("{id} has {} to download.", DecimalBytes(bytes));
+                let text = format!("{id} has {} to download.", size(bytes));
                 terminal.print(&json!({ "id": id, "missing_bytes": bytes }), &text)
             }
             Self::Download { id, dry_run: false } => {
                 terminal.with_progress(|progress| hub::download(&id, progress))?;
                 let (bytes, cache) = (on_disk(&id), hub::cache_folder());
-                let text = format!("{id} is in {}, and takes {}.", cache.display(), DecimalBytes(bytes));
+                let text = format!("{id} is in {}, and takes {}.", cache.display(), size(bytes));
                 terminal.print(&json!({ "id": id, "bytes": bytes, "cache": cache.to_string_lossy() }), &text)
             }
             Self::Remove { id } => {
                 let bytes = on_disk(&id);
                 hub::remove(&id)?;
-                terminal
-                    .print(&json!({ "id": id, "bytes": bytes }), &format!("Removed {id} ({}).", DecimalBytes(bytes)))
+                terminal.print(&json!({ "id": id, "bytes": bytes }), &format!("Removed {id} ({}).", size(bytes)))
             }
         }
     }
@@ -104,9 +103,9 @@ fn list(terminal: Terminal) -> Result<()> {
         }));
         let role = role.map(|role| if default { role + " (default)" } else { role });
         let state = here.map(|model| if model.complete { "downloaded" } else { "partial" });
-        rows.push(row![id, role, DecimalBytes(bytes.unwrap_or(cached_bytes)).to_string(), state, licence, about]);
+        rows.push(row![id, role, size(bytes.unwrap_or(cached_bytes)), state, licence, about]);
     }
-    let total = DecimalBytes(cached.iter().map(|model| model.bytes).sum());
+    let total = size(cached.iter().map(|model| model.bytes).sum());
     let text =
         format!("{}\n\n{total} in {}", aligned(&Table { columns: COLUMNS, rows }, COLUMNS.len()), cache.display());
     terminal.print(&json!({ "models": objects, "cache": cache.to_string_lossy() }), &text)

@@ -2,13 +2,12 @@
 
 use super::Terminal;
 use super::model::ModelFlags;
+use crate::engine;
 use crate::engine::model::ModelChoice;
 use crate::engine::progress::Progress;
-use crate::engine::report::read::{self, MAX_FILE_BYTES};
-use crate::engine::{self, Error};
+use crate::engine::report::read;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -91,50 +90,8 @@ fn joined(numbers: &[f32], separator: &str) -> String {
 /// The text that was given, or the lines of a file that are not blank.
 pub fn one_or_lines(text: Option<String>, file: Option<&Path>) -> Result<Vec<String>> {
     let Some(path) = file else { return Ok(text.into_iter().collect()) };
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    let too_large = read.map_err(Error::at(path))? as u64 > MAX_FILE_BYTES;
-    ensure!(!too_large, "{} holds more than {} MiB; split it", path.display(), MAX_FILE_BYTES >> 20);
-    lines(&bytes).map_err(|why| anyhow::anyhow!("{}: {why}", path.display()))
-}
-
-fn lines(bytes: &[u8]) -> Result<Vec<String>> {
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-    // UTF-16 without its byte-order mark is valid UTF-8, with a zero in every other byte.
-    if malformed || text.contains('\0') {
-        let line = text.split(['\u{FFFD}', '\0']).next().unwrap_or_default().matches('\n').count() + 1;
-        bail!("line {line} is not {} text; save the file as UTF-8", encoding.name());
-    }
-    let lines: Vec<_> = text.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).map(String::from).collect();
-    ensure!(!lines.is_empty(), "it is empty; put one text on each line");
+    let mut lines = read::lines(path, None)?.0;
+    lines.retain(|line| !line.trim().is_empty());
+    ensure!(!lines.is_empty(), "{}: it is empty; put one text on each line", path.display());
     Ok(lines)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::engine::testing::seeded;
-
-    #[test]
-    fn a_file_that_cannot_be_read_says_why() {
-        let why = |bytes: &[u8]| lines(bytes).unwrap_err().to_string();
-        assert!(why(b"tea\ncaf\xE9\n").starts_with("line 2 is not UTF-8"));
-        assert!(why(b"t\0e\0a\0").starts_with("line 1 is not UTF-8"));
-        assert!(why(b" \r\n\n").starts_with("it is empty"));
-    }
-
-    proptest::proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
-        fn lines_are_the_same_however_they_were_saved(
-            texts in proptest::collection::vec("[ \t]?[a-zé😀\"]{1,5} ?", 1..5), end in "(\n|\r\n|\r){1,2}",
-        ) {
-            let marked = format!("\u{FEFF}{}{end}", texts.join(&end));
-            let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            for saved in [texts.join(&end).into_bytes(), marked.into_bytes(), utf16] {
-                assert_eq!(lines(&saved).unwrap(), texts);
-            }
-        }
-    }
 }

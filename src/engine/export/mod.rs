@@ -17,7 +17,7 @@ use super::report::table::{self, Cell, Column, Format, Table, Type::*, row};
 use super::report::write_atomically;
 use super::review::filter::{SortKey, View};
 use super::review::{Position, Review, summary, tables};
-use super::run::{Request, flag};
+use super::run::{Request, flag, switch};
 use super::store::runs::Run;
 use super::store::{Workspace, iso_time};
 use std::io::{Read, Write};
@@ -162,7 +162,6 @@ impl TableName {
 impl Export {
     /// The arguments of the command that writes the same file.
     pub fn arguments(&self, path: &Path) -> Vec<String> {
-        let switch = |name: &str, on: bool| on.then(|| format!("--{name}")).into_iter().collect();
         [
             vec!["export".into(), self.table.to_string()],
             flag("run", self.run),

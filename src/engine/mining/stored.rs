@@ -136,7 +136,6 @@ pub struct Candidate {
 #[derive(Debug)]
 pub struct Test {
     pub method: Member,
-    pub unlinked: Option<String>,
     /// The links first, the primary one before all.
     pub candidates: Vec<Candidate>,
 }
@@ -216,10 +215,9 @@ impl Reader {
                 sites: json(row, 14)?,
             })
         })?;
-        let sql = format!("SELECT {MEMBER}, unlinked FROM tests JOIN files ON files.id = file WHERE tests.id = ?");
-        let (method, unlinked) =
-            workspace.db().prepare_cached(&sql)?.query_row([id], |row| Ok((Member::read(row)?, row.get(8)?)))?;
-        let test = Arc::new(Test { method, unlinked, candidates });
+        let sql = format!("SELECT {MEMBER} FROM tests JOIN files ON files.id = file WHERE tests.id = ?");
+        let method = workspace.db().prepare_cached(&sql)?.query_row([id], Member::read)?;
+        let test = Arc::new(Test { method, candidates });
         self.tests.insert(id, test.clone());
         Ok(test)
     }

@@ -251,6 +251,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_workspace_of_any_earlier_format_keeps_its_rows_and_gains_the_later_tables() {
+        for format in 1..MIGRATIONS.len() {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("w.db");
+            let label = "INSERT INTO labels VALUES (1, 'triple', 'k', 'first', 'correct', 'kept', '{}', 0)";
+            Workspace::open_with(&path, &MIGRATIONS[..format]).unwrap().db.execute(label, []).unwrap();
+            let sql = "SELECT note, (SELECT count(*) FROM answers) FROM labels";
+            let rows = Workspace::open(&path).unwrap().rows(sql, [], |row| <(String, i64)>::try_from(row));
+            assert_eq!(rows.unwrap(), [("kept".into(), 0)]);
+        }
+    }
+
+    #[test]
     fn a_migration_applies_whole_or_not_at_all() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("w.db");

@@ -4,6 +4,7 @@ use super::sheet::{self, Sheet};
 use super::{Answer, Candidate};
 use crate::engine::assertion::ask::MAX_CANDIDATES;
 use crate::engine::assertion::dataset::{Dataset, Example};
+use crate::engine::assertion::evaluation::metrics::check_length;
 use crate::engine::assertion::text::{same, without_semicolon};
 use crate::engine::error::refuse;
 use crate::engine::report::read::{self, Options, Record};
@@ -108,6 +109,9 @@ fn align(records: &[Record], examples: &[Example]) -> Result<Vec<Answer>> {
             (false, true) => places.get(&*key).cloned(),
             (false, false) => Some(vec![row]),
         };
+        if let Err(why) = check_length(&cell(record, 0)) {
+            refuse!("the prediction of {place} {why}");
+        }
         let Some(named) = named else {
             refuse!(
                 "{place} names no example of the test split, which has the numbers 1 to {}; `testloom export examples --split test` lists them",

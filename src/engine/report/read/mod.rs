@@ -3,10 +3,12 @@
 mod delimited;
 mod json_lines;
 mod parquet;
+mod plain;
 #[cfg(test)]
 mod tests;
 mod time;
 
+pub use plain::{lines, text};
 pub use time::Time;
 
 use super::table::Format;
@@ -15,7 +17,7 @@ use crate::engine::{Error, Result};
 use std::io::Read;
 use std::path::Path;
 
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -40,15 +42,6 @@ pub struct Record {
 /// The records of a file, and its hash.
 pub fn read(path: &Path, options: Options) -> Result<(Vec<Record>, String)> {
     within_limit(path, |bytes| parse(bytes, Format::of_path(path), options))
-}
-
-/// The text of a file, and its hash. Without a byte-order mark or an `encoding`, it is UTF-8.
-pub fn text(path: &Path, encoding: Option<&str>) -> Result<(String, String)> {
-    within_limit(path, |bytes| decode(&bytes, Options { encoding, ..Options::default() }).map(Into::into))
-}
-
-pub fn lines(path: &Path, encoding: Option<&str>) -> Result<(Vec<String>, String)> {
-    text(path, encoding).map(|(text, hash)| (text.lines().map(Into::into).collect(), hash))
 }
 
 fn within_limit<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T, String>) -> Result<(T, String)> {
@@ -76,7 +69,8 @@ fn parse(bytes: Vec<u8>, format: Option<Format>, options: Options) -> Result<Vec
     if bytes.starts_with(b"PK\x03\x04") {
         return Err("this is a spreadsheet's own format, or a ZIP archive; save the table as CSV".into());
     }
-    let text = decode(&bytes, options)?;
+    let remedy = "save the file as \"CSV UTF-8\", or name its encoding, as in --encoding windows-1252";
+    let text = plain::decode(&bytes, options.encoding, remedy)?;
     if text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
         Err("this is a JSON array; write it as JSON Lines, with one object a line".into())
     } else if format == Some(Format::Jsonl) || text.trim_start().starts_with('{') {
@@ -84,21 +78,6 @@ fn parse(bytes: Vec<u8>, format: Option<Format>, options: Options) -> Result<Vec
     } else {
         delimited::read(&text, options)
     }
-}
-
-fn decode<'a>(bytes: &'a [u8], options: Options) -> Result<std::borrow::Cow<'a, str>, String> {
-    let label = options.encoding.unwrap_or("utf-8");
-    let encoding =
-        encoding_rs::Encoding::for_label(label.as_bytes()).ok_or(format!("there is no encoding called {label:?}"))?;
-    let (text, used, malformed) = encoding.decode(bytes);
-    if malformed {
-        let line = text.split('\u{FFFD}').next().unwrap_or_default().matches('\n').count() + 1;
-        return Err(format!(
-            "line {line} is not {} text; save the file as \"CSV UTF-8\", or name its encoding, as in --encoding windows-1252",
-            used.name()
-        ));
-    }
-    Ok(text)
 }
 
 fn same_name(a: &str, b: &str) -> bool {

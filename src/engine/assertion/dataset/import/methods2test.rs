@@ -88,7 +88,7 @@ fn json_files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn pair(file: &Path) -> Result<Pair> {
-    serde_json::from_str(&read::text(file, None)?.0).map_err(|cause| {
+    serde_json::from_str(&read::text(file)?.0).map_err(|cause| {
         Error::Input(format!(
             "{} is not a pair of Methods2Test ({cause}); import its `dataset` folder, not its `corpus`",
             file.display()
