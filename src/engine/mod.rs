@@ -1,6 +1,7 @@
 //! All the logic. It knows nothing of the window or the command line.
 
 pub mod assertion;
+pub mod cache;
 pub mod export;
 pub mod java;
 pub mod mining;

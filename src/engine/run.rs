@@ -143,3 +143,23 @@ pub fn flag(name: &str, value: Option<impl ToString>) -> Vec<String> {
 pub fn switch(name: &str, on: bool) -> Vec<String> {
     on.then(|| format!("--{name}")).into_iter().collect()
 }
+
+/// Checks a name that the user gave, or chooses a free one that begins as `usual`.
+pub fn settle_name(name: &mut Option<String>, usual: &str, taken: &[String], kind: &str) -> Result<()> {
+    const LONGEST_NAME: usize = 100;
+    // Lists of names are written with commas.
+    let is_barred = |c: char| c == ',' || c.is_control();
+    let is_taken = |name: &str| taken.iter().any(|other| other.eq_ignore_ascii_case(name));
+    let usual: String = usual.trim().replace(is_barred, "-").chars().take(LONGEST_NAME - 10).collect();
+    *name = match name.as_deref().map(str::trim).filter(|given| !given.is_empty()) {
+        Some(given) if given.contains(is_barred) || given.chars().count() > LONGEST_NAME => {
+            refuse!("a {kind}'s name is one line of at most {LONGEST_NAME} characters, without a comma")
+        }
+        Some(given) if is_taken(given) => refuse!("there is already a {kind} called {given}; choose another name"),
+        Some(given) => Some(given.into()),
+        None => std::iter::once(usual.clone())
+            .chain((2..).map(|number| format!("{usual}-{number}")))
+            .find(|it| !is_taken(it)),
+    };
+    Ok(())
+}

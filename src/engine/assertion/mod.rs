@@ -16,13 +16,10 @@ mod recipe;
 mod retrieval;
 
 use super::Result;
-use super::error::refuse;
 use super::model::{ENDPOINT_PREFIX, Family, Generator, ModelChoice};
 use super::progress::Progress;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
-
-const LONGEST_NAME: usize = 100;
 
 /// Loads a model, or gives the one loaded last if that is the same. Only one is kept, and it is let
 /// go before another is loaded.
@@ -48,23 +45,4 @@ fn load(choice: &ModelChoice, progress: &Progress) -> Result<Arc<dyn Generator>>
 fn short_name(choice: &ModelChoice) -> String {
     let name = choice.model.trim_start_matches(ENDPOINT_PREFIX);
     name.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(name).into()
-}
-
-/// Checks a name that the user gave, or chooses a free one that begins as `usual`.
-fn settle_name(name: &mut Option<String>, usual: &str, taken: &[String], kind: &str) -> Result<()> {
-    // Lists of names are written with commas.
-    let is_barred = |c: char| c == ',' || c.is_control();
-    let is_taken = |name: &str| taken.iter().any(|other| other.eq_ignore_ascii_case(name));
-    let usual: String = usual.trim().replace(is_barred, "-").chars().take(LONGEST_NAME - 10).collect();
-    *name = match name.as_deref().map(str::trim).filter(|given| !given.is_empty()) {
-        Some(given) if given.contains(is_barred) || given.chars().count() > LONGEST_NAME => {
-            refuse!("a {kind}'s name is one line of at most {LONGEST_NAME} characters, without a comma")
-        }
-        Some(given) if is_taken(given) => refuse!("there is already a {kind} called {given}; choose another name"),
-        Some(given) => Some(given.into()),
-        None => std::iter::once(usual.clone())
-            .chain((2..).map(|number| format!("{usual}-{number}")))
-            .find(|it| !is_taken(it)),
-    };
-    Ok(())
 }

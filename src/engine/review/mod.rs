@@ -164,7 +164,8 @@ fn has_item(workspace: &Workspace, kind: Kind, key: &str) -> Result<bool> {
     match kind {
         Kind::Triple => Ok(!stored::triples_with_key(workspace, key)?.is_empty()),
         Kind::Prediction => super::assertion::stored::has_prediction(workspace, key),
-        Kind::Query | Kind::Hit => Ok(false),
+        Kind::Query => super::cache::set::has_query(workspace, key),
+        Kind::Hit => super::cache::set::has_hit(workspace, key),
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Draft {
 /// The name that a new dataset gets.
 pub fn settle_name(workspace: &Workspace, name: &mut Option<String>, usual: &str) -> Result<()> {
     let taken: Vec<_> = Dataset::all(workspace)?.into_iter().map(|dataset| dataset.name).collect();
-    crate::engine::assertion::settle_name(name, usual, &taken, "dataset")
+    crate::engine::run::settle_name(name, usual, &taken, "dataset")
 }
 
 /// Stores what `draft` makes, unless this run stored it before it was interrupted.

@@ -28,7 +28,7 @@ pub struct Sheet<'a> {
 /// The name that a new generator of a dataset gets.
 pub fn settle_name(workspace: &Workspace, dataset: &Dataset, name: &mut Option<String>, usual: &str) -> Result<()> {
     let taken: Vec<_> = Generator::all(workspace, dataset)?.into_iter().map(|generator| generator.name).collect();
-    crate::engine::assertion::settle_name(name, usual, &taken, "generator")
+    crate::engine::run::settle_name(name, usual, &taken, "generator")
 }
 
 impl<'a> Sheet<'a> {

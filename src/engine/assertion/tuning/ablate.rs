@@ -57,12 +57,7 @@ impl AblateRequest {
         let generators = Generator::all(workspace, &dataset)?;
         let taken = generators.iter().filter_map(|it| ENDINGS.iter().find_map(|ending| it.name.strip_suffix(ending)));
         let mut name = None;
-        crate::engine::assertion::settle_name(
-            &mut name,
-            &usual,
-            &taken.map(String::from).collect::<Vec<_>>(),
-            "generator",
-        )?;
+        crate::engine::run::settle_name(&mut name, &usual, &taken.map(String::from).collect::<Vec<_>>(), "generator")?;
         self.name = name.unwrap_or_default();
         Ok(())
     }

@@ -1,0 +1,48 @@
+-- Queries in the order in which a cache gets them. A set never changes.
+CREATE TABLE query_sets (
+    id    INTEGER PRIMARY KEY,
+    run   INTEGER NOT NULL REFERENCES runs,
+    name  TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    hash  TEXT NOT NULL,
+    facts TEXT NOT NULL                 -- JSON
+) STRICT;
+
+CREATE TABLE queries (
+    query_set INTEGER NOT NULL REFERENCES query_sets,
+    number    INTEGER NOT NULL,         -- from 1
+    key       TEXT NOT NULL,            -- of its text
+    text      TEXT NOT NULL,
+    "group"   TEXT NOT NULL,            -- empty when not known
+    answer    TEXT NOT NULL,
+    kind      TEXT NOT NULL,
+    original  TEXT NOT NULL,            -- the question that it was made from
+    source    TEXT NOT NULL,
+    PRIMARY KEY (query_set, number)
+) STRICT;
+CREATE INDEX queries_by_key ON queries (key);
+
+-- What models have said of texts, so that none is asked twice.
+CREATE TABLE embeddings (
+    model  TEXT NOT NULL,               -- a hash of its revision and precision
+    key    TEXT NOT NULL,
+    vector BLOB NOT NULL,               -- little-endian f32, of length 1
+    cut    INTEGER NOT NULL,            -- the text was longer than the model reads
+    UNIQUE (model, key)
+) STRICT;
+
+CREATE TABLE pair_scores (
+    model TEXT NOT NULL,
+    query TEXT NOT NULL,
+    entry TEXT NOT NULL,
+    score REAL NOT NULL,
+    PRIMARY KEY (model, query, entry)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE replays (
+    id        INTEGER PRIMARY KEY,
+    run       INTEGER NOT NULL REFERENCES runs,
+    query_set INTEGER NOT NULL REFERENCES query_sets,
+    name      TEXT NOT NULL,
+    facts     TEXT NOT NULL,            -- JSON; the strategy, its threshold and its models
+    decisions TEXT NOT NULL             -- JSON; what the cache did with each query
+) STRICT;
