@@ -74,6 +74,8 @@ impl Work {
             Work::Run(Request::Predict(_)) => "Predicting".into(),
             Work::Run(Request::Answers(_)) => "Importing predictions".into(),
             Work::FirstResults => "Trying retrieval".into(),
+            Work::Run(Request::Queries(_)) => "Importing queries".into(),
+            Work::Run(Request::Replay(_)) => "Replaying".into(),
             Work::Resume(run) => format!("Resuming run {run}"),
             Work::Export(..) | Work::Dataset(..) | Work::Table(..) | Work::Numbers(..) | Work::Picture(..) => {
                 "Exporting".into()

@@ -103,7 +103,7 @@ impl Predict {
         };
         request.settle(workspace)?;
         match asks {
-            true => terminal.execute_with(&request.model.clone(), workspace, Request::Predict(request.into())),
+            true => terminal.execute_with(&[request.model.clone()], workspace, Request::Predict(request.into())),
             false => terminal.execute(workspace, Request::Predict(request.into())),
         }
     }

@@ -136,7 +136,7 @@ impl Train {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let mut request = self.flags.request(!self.no_summary);
         request.settle(workspace)?;
-        terminal.execute_with(&request.model.clone(), workspace, Request::Train(request.into()))
+        terminal.execute_with(&[request.model.clone()], workspace, Request::Train(request.into()))
     }
 }
 
@@ -149,6 +149,6 @@ impl Ablate {
             wrong_usage("with --prompted nothing is trained; give only the dataset and the model");
         }
         request.settle(workspace)?;
-        terminal.execute_with(&request.train.model.clone(), workspace, Request::Ablate(request.into()))
+        terminal.execute_with(&[request.train.model.clone()], workspace, Request::Ablate(request.into()))
     }
 }

@@ -5,6 +5,7 @@ mod assert_predict;
 mod assert_report;
 mod assert_score;
 mod assert_train;
+mod cache;
 mod dataset;
 mod doctor;
 mod export;
@@ -68,6 +69,9 @@ enum Command {
     /// Train, run and score generators of assertions, and inspect a model's attention
     #[command(subcommand)]
     Assert(assert::Assert),
+    /// Make queries, replay them through a semantic cache, and calibrate its threshold
+    #[command(subcommand)]
+    Cache(cache::Cache),
     /// Bring data into the workspace
     #[command(subcommand)]
     Import(label::Import),
@@ -142,6 +146,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Figure(command) => command.run(&open()?, terminal),
         Command::Dataset(command) => command.run(&open()?, terminal),
         Command::Assert(command) => command.run(open, terminal),
+        Command::Cache(command) => command.run(&open()?, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),
         Command::Runs => runs::list(&open()?, terminal),

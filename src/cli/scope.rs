@@ -2,7 +2,7 @@ use super::{Terminal, choice};
 use crate::engine::assertion::dataset::Split;
 use crate::engine::assertion::evaluation::{AssertType, Outcome, Selection};
 use crate::engine::assertion::generator::Generator;
-use crate::engine::export::Scope;
+use crate::engine::export::{CacheScope, Scope};
 use crate::engine::stats::Bin;
 use crate::engine::store::Workspace;
 use anyhow::Result;
@@ -26,6 +26,34 @@ impl ScopeFlags {
     pub fn scope(self) -> Scope {
         let Self { dataset, generators, seed } = self;
         Scope { dataset, generators, seed, ..Scope::default() }
+    }
+}
+
+/// The flags that choose a query set and a replay of it.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing from a cache study")]
+pub struct CacheFlags {
+    /// The query set [default: the newest]
+    #[arg(long, value_name = "NAME")]
+    set: Option<String>,
+    /// The replay [default: the set's newest]
+    #[arg(long, value_name = "NAME")]
+    replay: Option<String>,
+    /// Replay its strategy at this threshold, in place of its own
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    threshold: Option<f64>,
+    /// For the spread, replay in so many other orders, drawn by --seed [default: up to 20]
+    #[arg(long, value_name = "N")]
+    orders: Option<usize>,
+    /// Only the hits that calibrating to this limit on wrong hits wants labelled, in that order
+    #[arg(long, value_name = "E")]
+    queue: Option<f64>,
+}
+
+impl CacheFlags {
+    pub fn within(self, scope: Scope) -> Scope {
+        let Self { set, replay, threshold, orders, queue } = self;
+        Scope { cache: CacheScope { set, replay, threshold, orders, queue }, ..scope }
     }
 }
 

@@ -77,10 +77,10 @@ impl Terminal {
         self.finish(workspace, None, |progress| request.execute(workspace, progress))
     }
 
-    /// Downloads the request's model first, if need be.
-    pub fn execute_with(self, model: &ModelChoice, workspace: &Workspace, request: Request) -> Result<()> {
+    /// Downloads the request's models first, if need be.
+    pub fn execute_with(self, models: &[ModelChoice], workspace: &Workspace, request: Request) -> Result<()> {
         self.finish(workspace, None, |progress| {
-            model.fetch(progress)?;
+            models.iter().try_for_each(|model| model.fetch(progress))?;
             progress.restart();
             request.execute(workspace, progress)
         })

@@ -7,6 +7,7 @@ use super::assertion::generator::predict::PredictRequest;
 use super::assertion::suggest::{self, SuggestRequest};
 use super::assertion::tuning::TrainRequest;
 use super::assertion::tuning::ablate::AblateRequest;
+use super::cache::{self, replay::ReplayRequest};
 use super::error::refuse;
 use super::mining::{self, MineRequest};
 use super::progress::Progress;
@@ -34,6 +35,8 @@ pub enum Request {
     Ablate(Box<AblateRequest>),
     Predict(Box<PredictRequest>),
     Answers(AnswersRequest),
+    Queries(cache::log::ImportRequest),
+    Replay(Box<ReplayRequest>),
 }
 
 /// What a run that went well gives back.
@@ -65,6 +68,8 @@ impl Request {
             Request::Ablate(request) => request.arguments(),
             Request::Predict(request) => request.arguments(),
             Request::Answers(request) => request.arguments(),
+            Request::Queries(request) => request.arguments(),
+            Request::Replay(request) => request.arguments(),
         };
         command_line(workspace, arguments)
     }
@@ -82,6 +87,8 @@ impl Request {
             Request::Ablate(request) => request.settle(workspace)?,
             Request::Predict(request) => request.settle(workspace)?,
             Request::Answers(request) => request.settle(workspace)?,
+            Request::Queries(request) => request.settle(workspace)?,
+            Request::Replay(request) => request.settle(workspace)?,
         }
         self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
     }
@@ -98,6 +105,8 @@ impl Request {
             Request::Ablate(request) => request.carry_out(workspace, run.id, progress),
             Request::Predict(request) => request.carry_out(workspace, run.id, progress),
             Request::Answers(request) => request.carry_out(workspace, run.id),
+            Request::Queries(request) => request.carry_out(workspace, run.id),
+            Request::Replay(request) => request.carry_out(workspace, run.id, progress),
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();

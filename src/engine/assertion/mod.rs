@@ -16,7 +16,7 @@ mod recipe;
 mod retrieval;
 
 use super::Result;
-use super::model::{ENDPOINT_PREFIX, Family, Generator, ModelChoice};
+use super::model::{Family, Generator, ModelChoice};
 use super::progress::Progress;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
@@ -39,10 +39,4 @@ fn load(choice: &ModelChoice, progress: &Progress) -> Result<Arc<dyn Generator>>
         *kept() = Some((which, model.clone()));
     }
     Ok(model)
-}
-
-/// A model's name without its owner, folder or prefix.
-fn short_name(choice: &ModelChoice) -> String {
-    let name = choice.model.trim_start_matches(ENDPOINT_PREFIX);
-    name.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(name).into()
 }

@@ -1,3 +1,13 @@
 //! The study of semantic caches: query sets, replays of them, and the calibration of a threshold.
 
+pub mod calibrate;
+pub mod judge;
+pub mod log;
+pub mod replay;
 pub mod set;
+pub mod simulate;
+pub mod strategy;
+pub mod sweep;
+pub mod tables;
+
+mod memo;

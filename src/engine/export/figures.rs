@@ -26,6 +26,10 @@ pub enum FigureName {
     ScoresByLength,
     EditDistances,
     Overlap,
+    Thresholds,
+    TradeOff,
+    BestScores,
+    HitsByKind,
 }
 
 impl FigureName {
@@ -44,6 +48,9 @@ impl FigureName {
             FigureName::ScoresByLength => TableName::ScoresByLength,
             FigureName::EditDistances => TableName::EditDistances,
             FigureName::Overlap => TableName::Overlap,
+            FigureName::Thresholds | FigureName::TradeOff => TableName::Thresholds,
+            FigureName::BestScores => TableName::BestScores,
+            FigureName::HitsByKind => TableName::HitsByKind,
         }
     }
 
@@ -78,6 +85,12 @@ impl FigureName {
                 }
                 plot => Box::new(plot),
             },
+            FigureName::Thresholds | FigureName::TradeOff | FigureName::BestScores | FigureName::HitsByKind => {
+                match export.source(workspace, progress).chart(self)? {
+                    chart if chart.series.is_empty() => refuse!("there is nothing to draw; this replay has no scores"),
+                    chart => Box::new(chart),
+                }
+            }
         })
     }
 }

@@ -1,8 +1,10 @@
 //! The tables and figures that can be exported, by name.
 
+mod cache;
 mod figures;
 mod scope;
 
+pub use cache::{CacheScope, Source};
 pub use figures::FigureName;
 pub use scope::Scope;
 
@@ -11,6 +13,7 @@ use super::assertion::dataset::{self, Dataset, lengths};
 use super::assertion::evaluation::{self, breakdown, comparison};
 use super::assertion::stored::{self as predictions, Suggestion};
 use super::assertion::tuning::losses;
+use super::cache::tables as replays;
 use super::error::refuse;
 use super::progress::Progress;
 use super::report::table::{self, Cell, Column, Format, Table, Type::*, row};
@@ -55,6 +58,14 @@ pub enum TableName {
     Overlap,
     Comparisons,
     Answers,
+    QuerySets,
+    Queries,
+    Replays,
+    Hits,
+    Decisions,
+    HitsByKind,
+    BestScores,
+    Thresholds,
     Runs,
 }
 
@@ -122,6 +133,13 @@ impl TableName {
             TableName::Overlap => breakdown::OVERLAP,
             TableName::Comparisons => comparison::COMPARISONS,
             TableName::Answers => evaluation::tables::ANSWERS,
+            TableName::QuerySets => replays::SETS,
+            TableName::Queries => replays::QUERIES,
+            TableName::Replays => replays::REPLAYS,
+            TableName::Hits | TableName::Decisions => replays::DECISIONS,
+            TableName::HitsByKind => replays::BY_KIND,
+            TableName::BestScores => replays::SCORES,
+            TableName::Thresholds => replays::THRESHOLDS,
             TableName::Runs => RUNS,
         }
     }
@@ -142,6 +160,12 @@ impl TableName {
     pub fn is_of_dataset(self) -> bool {
         use TableName::*;
         self.is_scored() || matches!(self, Examples | Lengths | LengthHistograms | NearDuplicates | Losses)
+    }
+
+    /// Whether the rows are those of one query set.
+    pub fn is_of_set(self) -> bool {
+        use TableName::*;
+        matches!(self, Queries | Replays | Hits | Decisions | HitsByKind | BestScores | Thresholds)
     }
 
     /// Whether the rows are about a dataset's generators.
@@ -185,6 +209,9 @@ impl Export {
         }
         if self.table.is_of_dataset() && self.run.is_some() {
             refuse!("--run does not apply to {}; choose with --dataset", self.table);
+        }
+        if self.table.is_of_set() && self.run.is_some() {
+            refuse!("--run does not apply to {}; choose with --set", self.table);
         }
         self.scope.check(self.table)?;
         self.kept().map(drop)
@@ -271,9 +298,27 @@ impl Export {
             TableName::Overlap => evaluation()?.overlap_table(),
             TableName::Comparisons => evaluation()?.comparisons_table(),
             TableName::Answers => return Ok(scope.answers(evaluation()?)),
+            TableName::QuerySets
+            | TableName::Queries
+            | TableName::Replays
+            | TableName::Hits
+            | TableName::Decisions
+            | TableName::HitsByKind
+            | TableName::BestScores
+            | TableName::Thresholds => self.source(workspace, progress).table(self.table)?,
             TableName::Runs => runs_table(workspace.path(), &workspace.runs()?),
         };
         Ok((table.rows.len(), Box::new(table.rows.into_iter().map(Ok))))
+    }
+
+    fn source<'a>(&'a self, workspace: &'a Workspace, progress: &'a Progress) -> Source<'a> {
+        Source {
+            scope: &self.scope.cache,
+            workspace,
+            labeller: self.view.labeller.as_deref(),
+            seed: self.scope.seed,
+            progress,
+        }
     }
 
     /// Writes the table, and tells how many rows it has.

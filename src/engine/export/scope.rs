@@ -1,6 +1,6 @@
 //! The part of a dataset that a table or a figure is about.
 
-use super::{Rows, TableName, flattened};
+use super::{CacheScope, Rows, TableName, flattened};
 use crate::engine::Result;
 use crate::engine::assertion::dataset::lengths::{self, Lengths, Measure};
 use crate::engine::assertion::dataset::{Dataset, Split};
@@ -20,12 +20,13 @@ pub struct Scope {
     pub dataset: Option<String>,
     /// All that are done when empty.
     pub generators: Vec<String>,
-    /// For the bootstrap.
+    /// For the bootstrap, and for other orders of queries.
     pub seed: u64,
     /// Of `examples`; all unless given.
     pub split: Option<Split>,
     /// Of `answers`.
     pub selection: Selection,
+    pub cache: CacheScope,
 }
 
 impl Scope {
@@ -44,6 +45,7 @@ impl Scope {
             flag("near-duplicate", selection.near_duplicate),
             list("matched-by", &selection.right),
             list("missed-by", &selection.wrong),
+            self.cache.arguments(),
         ]
         .concat()
     }
@@ -68,7 +70,7 @@ impl Scope {
                 refuse!("{what} not apply to {table}");
             }
         }
-        Ok(())
+        self.cache.check(table)
     }
 
     pub fn dataset(&self, workspace: &Workspace) -> Result<Dataset> {

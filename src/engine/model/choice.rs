@@ -38,6 +38,12 @@ impl ModelChoice {
         if let Ok(Source::Hub(id)) = self.source() { Some(id) } else { None }
     }
 
+    /// The model's name without its owner, folder or prefix.
+    pub fn short_name(&self) -> String {
+        let name = self.model.trim_start_matches(PREFIX);
+        name.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(name).into()
+    }
+
     /// The flags that make this choice.
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments = flag("model", Some(&self.model));

@@ -163,6 +163,11 @@ pub trait Embedder: Send + Sync {
 
     /// One vector a text, with the model's own pooling, normalisation and length limit.
     fn embed(&self, texts: &[String], progress: &Progress) -> Result<Vec<Vec<f32>>>;
+
+    /// Whether the text is longer than that limit. An endpoint does not tell.
+    fn cuts(&self, _text: &str) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 pub trait PairScorer: Send + Sync {

@@ -5,12 +5,14 @@ mod bins;
 mod bootstrap;
 mod interval;
 mod paired;
+mod risk;
 
 pub use agreement::{cohen_kappa, krippendorff_alpha};
 pub use bins::Bin;
 pub use bootstrap::bootstrap;
 pub use interval::{Estimate, wilson};
 pub use paired::Paired;
+pub use risk::{Evidence, most_lenient};
 
 /// `part` as a fraction of `whole`.
 pub fn share(part: usize, whole: usize) -> Option<f64> {

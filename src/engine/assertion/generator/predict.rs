@@ -115,7 +115,7 @@ impl PredictRequest {
                 self.model.settle()?;
                 let shots = Some(format!("-{}-shot", self.shots)).filter(|_| self.shots > 0).unwrap_or_default();
                 let summary = if self.summary == Some(false) { "-no-summary" } else { "" };
-                format!("{}{shots}{summary}", crate::engine::assertion::short_name(&self.model))
+                format!("{}{shots}{summary}", self.model.short_name())
             }
             (method, Some(from)) => format!("{}-{method}", Generator::find(workspace, &dataset, from)?.name),
             (method, None) => refuse!("{method} works on the answers of another generator; name it with --from"),

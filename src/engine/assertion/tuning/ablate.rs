@@ -49,7 +49,7 @@ impl AblateRequest {
         let usual = if self.prompted {
             self.train.model.settle()?;
             self.train.dataset = Some(dataset.name.clone());
-            crate::engine::assertion::short_name(&self.train.model)
+            self.train.model.short_name()
         } else {
             self.train.settle(workspace)?;
             self.train.folder().file_name().unwrap_or_default().to_string_lossy().into_owned()

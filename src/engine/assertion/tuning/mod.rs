@@ -104,7 +104,7 @@ impl TrainRequest {
     }
 
     fn usual_folder(&self, workspace: &Workspace) -> PathBuf {
-        let (models, base) = (workspace.path().with_extension("models"), super::short_name(&self.model));
+        let (models, base) = (workspace.path().with_extension("models"), self.model.short_name());
         let numbered = (1..).map(|number| {
             models.join(if number == 1 { format!("{base}-tuned") } else { format!("{base}-tuned-{number}") })
         });

@@ -173,6 +173,11 @@ impl Embedder for LocalEmbedder {
         };
         self.reader.read(texts, |text| self.reader.prepared(text).into(), finish, progress)
     }
+
+    fn cuts(&self, text: &str) -> Result<bool> {
+        let encoding = self.reader.tokenizer.encode_fast(self.reader.prepared(text), true).map_err(text::failed)?;
+        Ok(!encoding.get_overflowing().is_empty())
+    }
 }
 
 pub struct LocalScorer {

@@ -10,6 +10,7 @@ mod encoder;
 mod files;
 mod generate;
 mod nn;
+mod products;
 mod search;
 mod t5;
 #[cfg(test)]
@@ -19,6 +20,7 @@ pub mod train;
 
 pub use check::{Comparison, check_gpu};
 pub use device::describe_device;
+pub use products::products;
 
 use super::{DeviceChoice, Embedder, Generator, PairScorer, Precision};
 use crate::engine::progress::Progress;
