@@ -76,6 +76,7 @@ impl Work {
             Work::FirstResults => "Trying retrieval".into(),
             Work::Run(Request::Queries(_)) => "Importing queries".into(),
             Work::Run(Request::Replay(_)) => "Replaying".into(),
+            Work::Run(Request::ServerReplay(_)) => "Replaying through the server".into(),
             Work::Resume(run) => format!("Resuming run {run}"),
             Work::Export(..) | Work::Dataset(..) | Work::Table(..) | Work::Numbers(..) | Work::Picture(..) => {
                 "Exporting".into()

@@ -20,6 +20,8 @@ pub enum Cache {
     Import(Import),
     /// Send a set of queries through a simulated semantic cache, and count its hits and misses
     Replay(Box<ReplayCommand>),
+    /// Send a set of queries through a real cache, over the protocol of GPTCache's server
+    ReplayServer(super::cache_server::ReplayServer),
     /// Show a set's replays side by side
     Report(Report),
     /// Find the lowest threshold that keeps wrong hits under a limit, with 95% confidence
@@ -31,6 +33,7 @@ impl Cache {
         match self {
             Cache::Import(command) => terminal.execute(workspace, command.log.request(command.file, command.name)),
             Cache::Replay(command) => command.run(workspace, terminal),
+            Cache::ReplayServer(command) => command.run(workspace, terminal),
             Cache::Report(command) => command.run(workspace, terminal),
             Cache::Calibrate(command) => command.run(workspace, terminal),
         }

@@ -37,6 +37,7 @@ pub enum Request {
     Answers(AnswersRequest),
     Queries(cache::log::ImportRequest),
     Replay(Box<ReplayRequest>),
+    ServerReplay(cache::server::ServerRequest),
 }
 
 /// What a run that went well gives back.
@@ -70,6 +71,7 @@ impl Request {
             Request::Answers(request) => request.arguments(),
             Request::Queries(request) => request.arguments(),
             Request::Replay(request) => request.arguments(),
+            Request::ServerReplay(request) => request.arguments(),
         };
         command_line(workspace, arguments)
     }
@@ -89,6 +91,7 @@ impl Request {
             Request::Answers(request) => request.settle(workspace)?,
             Request::Queries(request) => request.settle(workspace)?,
             Request::Replay(request) => request.settle(workspace)?,
+            Request::ServerReplay(request) => request.settle(workspace)?,
         }
         self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
     }
@@ -107,6 +110,7 @@ impl Request {
             Request::Answers(request) => request.carry_out(workspace, run.id),
             Request::Queries(request) => request.carry_out(workspace, run.id),
             Request::Replay(request) => request.carry_out(workspace, run.id, progress),
+            Request::ServerReplay(request) => request.carry_out(workspace, run.id, progress),
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();

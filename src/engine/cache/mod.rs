@@ -4,10 +4,12 @@ pub mod calibrate;
 pub mod judge;
 pub mod log;
 pub mod replay;
+pub mod server;
 pub mod set;
 pub mod simulate;
 pub mod strategy;
 pub mod sweep;
 pub mod tables;
 
+mod gptcache;
 mod memo;

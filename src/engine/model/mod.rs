@@ -4,9 +4,10 @@ pub mod catalogue;
 pub mod hub;
 pub mod local;
 
+pub(super) mod http;
+
 mod choice;
 mod endpoint;
-mod http;
 mod interface;
 
 pub use choice::ModelChoice;

@@ -46,3 +46,11 @@ CREATE TABLE replays (
     facts     TEXT NOT NULL,            -- JSON; the strategy, its threshold and its models
     decisions TEXT NOT NULL             -- JSON; what the cache did with each query
 ) STRICT;
+
+-- What a real cache has answered so far, so that its replay can be resumed.
+CREATE TABLE server_answers (
+    run   INTEGER NOT NULL REFERENCES runs,
+    place INTEGER NOT NULL,             -- of the query in its set, from 0
+    entry INTEGER,                      -- the place of the query that it hit; NULL for a miss
+    PRIMARY KEY (run, place)
+) STRICT, WITHOUT ROWID;
