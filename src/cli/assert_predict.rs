@@ -97,11 +97,10 @@ impl Predict {
             self.summary.map(|it| it.eq_ignore_ascii_case("with")),
         );
         #[rustfmt::skip]
-        let mut request = PredictRequest {
+        let request = PredictRequest {
             dataset, name, method, model, summary, shots, from, threshold, candidates, temperature, seed, max_tokens,
             max_input,
         };
-        request.settle(workspace)?;
         match asks {
             true => terminal.execute_with(&[request.model.clone()], workspace, Request::Predict(request.into())),
             false => terminal.execute(workspace, Request::Predict(request.into())),

@@ -134,21 +134,18 @@ impl Flags {
 
 impl Train {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let mut request = self.flags.request(!self.no_summary);
-        request.settle(workspace)?;
+        let request = self.flags.request(!self.no_summary);
         terminal.execute_with(&[request.model.clone()], workspace, Request::Train(request.into()))
     }
 }
 
 impl Ablate {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let mut request =
-            AblateRequest { train: self.flags.request(true), prompted: self.prompted, name: String::new() };
+        let request = AblateRequest { train: self.flags.request(true), prompted: self.prompted, name: String::new() };
         let TrainRequest { dataset, model, .. } = request.train.clone();
         if request.prompted && request.train != (TrainRequest { dataset, model, ..TrainRequest::of(Preset::Default) }) {
             wrong_usage("with --prompted nothing is trained; give only the dataset and the model");
         }
-        request.settle(workspace)?;
         terminal.execute_with(&[request.train.model.clone()], workspace, Request::Ablate(request.into()))
     }
 }

@@ -77,8 +77,9 @@ impl Terminal {
         self.finish(workspace, None, |progress| request.execute(workspace, progress))
     }
 
-    /// Downloads the request's models first, if need be.
-    pub fn execute_with(self, models: &[ModelChoice], workspace: &Workspace, request: Request) -> Result<()> {
+    /// Downloads the request's models if need be, once it is known to be sound.
+    pub fn execute_with(self, models: &[ModelChoice], workspace: &Workspace, mut request: Request) -> Result<()> {
+        request.settle(workspace)?;
         self.finish(workspace, None, |progress| {
             models.iter().try_for_each(|model| model.fetch(progress))?;
             progress.restart();

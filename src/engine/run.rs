@@ -78,7 +78,34 @@ impl Request {
 
     /// Runs the request as a new run. One that cannot start leaves no record.
     pub fn execute(mut self, workspace: &Workspace, progress: &Progress) -> Result<Outcome> {
-        match &mut self {
+        self.settle(workspace)?;
+        self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
+    }
+
+    /// What a run makes keeps its name for good, so the command of a finished run, given again, gets a new one.
+    fn rename_if_repeated(&mut self, workspace: &Workspace) -> Result<()> {
+        let (command, runs) = (self.command(workspace.path()), workspace.runs()?);
+        let mut done = runs.iter().filter(|run| run.status == Status::Done).filter_map(|run| Self::of(run).ok());
+        if done.any(|earlier| earlier.command(workspace.path()) == command) {
+            match self {
+                Request::Dataset(request) => request.name = None,
+                Request::DatasetImport(request) => request.name = None,
+                Request::Train(request) => request.output = None,
+                Request::Ablate(request) => request.train.output = None,
+                Request::Predict(request) => request.name = None,
+                Request::Answers(request) => request.name = None,
+                Request::Queries(request) => request.name = None,
+                Request::Replay(request) => request.name = None,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the request, and fills in what it leaves open.
+    pub fn settle(&mut self, workspace: &Workspace) -> Result<()> {
+        self.rename_if_repeated(workspace)?;
+        match self {
             Request::Mine(request) => request.settle()?,
             Request::Sample(request) => request.settle(workspace)?,
             Request::Import(request) => request.settle()?,
@@ -93,7 +120,7 @@ impl Request {
             Request::Replay(request) => request.settle(workspace)?,
             Request::ServerReplay(request) => request.settle(workspace)?,
         }
-        self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
+        Ok(())
     }
 
     fn carry_out(&self, workspace: &Workspace, run: ActiveRun, progress: &Progress) -> Result<Outcome> {

@@ -160,6 +160,12 @@ fn a_table_without_splits_is_dealt_into_them() {
     desk.write("t.csv", format!("My tests\n\nPrefix;Assertion;Repository\n{lines}"));
     assert_eq!(desk.json("dataset import t.csv")["test"], 2);
     desk.fails("dataset import t.csv --split-by class", "the class of 20 examples is not known");
+    desk.write(
+        "leaky.csv",
+        "split,repository,prefix,assertion\ntrain,r,t(),f()\nvalidation,r,u(),f()\ntest,r,v(); f();,f()\n",
+    );
+    let said = desk.ok("dataset import leaky.csv");
+    assert!(said.contains("share projects") && said.contains("In 1 example, the prefix holds the assertion"), "{said}");
     desk.write("u.jsonl", r#"{"prefix": "t()", "assertion": "f()", "split": "holdout"}"#);
     desk.fails("dataset import u.jsonl", "line 1 has the split \"holdout\"");
 }

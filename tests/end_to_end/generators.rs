@@ -39,7 +39,7 @@ fn retrieval_copies_adapts_and_hands_over_when_unsure() {
     assert_eq!(predicted(&desk, "other-hand-over-2"), predicted(&desk, "other"));
 
     // The recorded command makes the same generator again.
-    let command = desk.table("runs").remove(1).remove("command").unwrap().replace("other-hand-over", "again");
+    let command = desk.table("runs").remove(1).remove("command").unwrap();
     assert_eq!(desk.json(command.strip_prefix("testloom ").unwrap())["description"], chosen["description"]);
     desk.fails("assert predict --name Retrieval", "already a generator");
     desk.fails("assert predict --method filtered --from nobody", "it has retrieval, adapted");
@@ -68,6 +68,8 @@ fn misaligned_predictions_are_refused_and_leave_nothing() {
         ("b.txt", "predicted\nfail()\nfail()\n", "it has 3 predictions"),
         ("c.csv", "expected,predicted\nassertNotNull(w),f()\nfail(),f()\n", "line 2 expects `assertNotNull(w)`"),
         ("d2.csv", "number,predicted\n0,f()\n1,f()\n", "line 2 names no example"),
+        ("f.csv", "number,key,predicted\n1,t1,f()\n2,t2,f()\n", "line 2 has the key t1"),
+        ("g.txt", "0\tfail()\n1\tfail()\n", "not Java statements"),
         ("e.csv", "number,predicted\n2,f()\n", "no row for test example 1"),
     ] {
         desk.write(name, contents);
@@ -77,6 +79,9 @@ fn misaligned_predictions_are_refused_and_leave_nothing() {
     desk.write("a.csv", format!("Key;Predicted\n{};assertNotNull(w)\n{};\n", keys[1], keys[0]));
     assert_eq!(desk.json("assert import a.csv")["generator"], "a");
     assert_eq!(predicted(&desk, "a"), ["", "assertNotNull(w)"]);
-    desk.ok("export answers -o round.csv");
+    desk.write("lists.jsonl", "{\"predicted\": []}\n{\"predicted\": [\"assertNotNull(w);\", \"fail()\"]}");
+    desk.ok("assert import lists.jsonl");
+    assert_eq!(predicted(&desk, "lists"), predicted(&desk, "a"));
+    desk.ok("export answers --generators a -o round.csv");
     assert_eq!(desk.json("assert import round.csv")["exact_match"], 0.5);
 }

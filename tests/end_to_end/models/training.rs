@@ -73,6 +73,10 @@ fn a_killed_run_resumes_to_the_same_weights() {
     drop(running);
     db.execute_batch("DROP TRIGGER stall").unwrap();
     desk.fails(&format!("{TRAIN} -o broken"), "is not empty");
+    let own = desk.read("broken/config.json");
+    desk.write("broken/config.json", desk.read("tiny/config.json"));
+    desk.fails("resume 3", "now holds another model");
+    desk.write("broken/config.json", own);
     assert_eq!(desk.json("resume 3")["steps"], 12);
     assert_eq!(desk.bytes("broken/model.safetensors"), desk.bytes("whole/model.safetensors"));
     assert_eq!(numbers(&losses(&desk, "broken"), "loss"), numbers(&losses(&desk, "whole"), "loss"));

@@ -5,6 +5,7 @@ use super::{Dataset, Example, Facts, NEAR_DUPLICATE, Nearest, Split, SplitBy, sp
 use crate::engine::Result;
 use crate::engine::assertion::retrieval::Corpus;
 use crate::engine::error::refuse;
+use crate::engine::mining::triple::PLACEHOLDER;
 use crate::engine::progress::Progress;
 use crate::engine::report::{count, grouped};
 use crate::engine::run::Outcome;
@@ -12,6 +13,8 @@ use crate::engine::store::{Workspace, to_json};
 use rusqlite::params;
 use rustc_hash::FxHashSet;
 use strum::VariantArray;
+
+const SHARED_PROJECTS: &str = "The splits share projects, so scores are higher than on an unseen project.";
 
 pub struct Draft {
     pub origin: &'static str,
@@ -101,15 +104,28 @@ impl Draft {
             ));
         }
         match self.split_by {
-            Some(SplitBy::Class) => {
-                facts.warnings.push("The splits share projects, so scores are higher than on an unseen project.".into())
-            }
+            Some(SplitBy::Class) => facts.warnings.push(SHARED_PROJECTS.into()),
             Some(SplitBy::Example) => facts
                 .warnings
                 .push("The splits share tests, and a prefix may spell out an assertion of another split.".into()),
-            _ => {}
+            Some(SplitBy::Repository) => {}
+            None => facts.warnings.extend(self.shared_repositories()),
+        }
+        let unmarked = self.splits.iter().flatten().filter(|it| !it.prefix.contains(PLACEHOLDER));
+        let giving_away = unmarked.filter(|it| it.prefix.contains(&it.assertion)).count();
+        if giving_away > 0 {
+            facts.warnings.push(format!(
+                "In {}, the prefix holds the assertion; put {PLACEHOLDER} in its place.",
+                count(giving_away, "example")
+            ));
         }
         facts
+    }
+
+    fn shared_repositories(&self) -> Option<String> {
+        let [train, _, test] =
+            self.splits.each_ref().map(|all| all.iter().map(|it| &it.repository).collect::<FxHashSet<_>>());
+        train.intersection(&test).any(|name| !name.is_empty()).then(|| SHARED_PROJECTS.into())
     }
 
     fn save(&self, workspace: &Workspace, run: i64, name: &str, progress: &Progress) -> Result<()> {

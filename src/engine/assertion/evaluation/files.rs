@@ -69,7 +69,12 @@ impl Predictions {
         }
         let mixed = (generators.len() > 1)
             .then(|| format!("{name} mixes {} generators; export one of them with --generators", generators.len()));
-        Ok(Self { name, rows, warnings: cut_short.into_iter().chain(mixed).collect() })
+        let bare =
+            |it: &&Row| text::same(text::without_semicolon(&it.expected), text::without_semicolon(&it.predicted));
+        let semicolons = Some(rows.iter().filter(bare).filter(|it| !it.is_exact()).count()).filter(|&rows| rows > 0).map(|rows| {
+            format!("{name}: a final semicolon is all that differs in {}, and it counts; write it in both columns or in neither", count(rows, "row"))
+        });
+        Ok(Self { name, rows, warnings: cut_short.into_iter().chain(mixed).chain(semicolons).collect() })
     }
 
     pub fn score(&self, seed: u64) -> Result<Scoring> {

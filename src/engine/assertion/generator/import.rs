@@ -1,14 +1,13 @@
 //! The run that takes in another tool's predictions.
 
 use super::sheet::{self, Sheet};
-use super::{Answer, Candidate};
+use super::{Answer, Candidate, vet};
 use crate::engine::assertion::ask::MAX_CANDIDATES;
 use crate::engine::assertion::dataset::{Dataset, Example};
 use crate::engine::assertion::evaluation::metrics::check_length;
 use crate::engine::assertion::text::{same, without_semicolon};
 use crate::engine::error::refuse;
 use crate::engine::report::read::{self, Options, Record};
-use crate::engine::report::table::Format;
 use crate::engine::report::{count, grouped};
 use crate::engine::run::{Outcome, flag, switch};
 use crate::engine::store::Workspace;
@@ -17,6 +16,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
+/// A file is refused if none of its first so many predictions parses.
+const SNIFFED: usize = 1000;
 const COLUMNS: [&str; 4] = ["predicted", "expected", "number", "key"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,9 +60,7 @@ impl AnswersRequest {
     pub fn carry_out(&self, workspace: &Workspace, run: i64) -> Result<Outcome> {
         let (mut sheet, encoding) =
             (Sheet::open(workspace, run, self.dataset.as_deref(), self.name.as_deref())?, self.encoding.as_deref());
-        let is_table = Format::of_path(&self.path).is_some()
-            || self.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"));
-        let (records, hash) = if is_table {
+        let (records, hash) = if read::is_table(&self.path) {
             read::read(&self.path, Options { columns: &COLUMNS, required: &COLUMNS[..1], encoding, raw: self.raw })?
         } else {
             // An empty line is an example that got no prediction, unless there are no more examples.
@@ -71,9 +70,17 @@ impl AnswersRequest {
                 |(line, text)| Record { place: format!("line {line}"), cells: vec![Some(text), None, None, None] };
             ((1..).zip(lines).map(record).collect(), hash)
         };
+        let answers =
+            align(&records, &sheet.examples).map_err(|why| Error::Input(format!("{}: {why}", self.path.display())))?;
         if !sheet.is_done() {
-            let answers = align(&records, &sheet.examples)
-                .map_err(|why| Error::Input(format!("{}: {why}", self.path.display())))?;
+            // Line numbers, quotation marks and the like would otherwise be scored as a tool's mistakes.
+            let given = || answers.iter().map(Answer::best).filter(|text| !text.is_empty()).take(SNIFFED);
+            if let Some(first) = given().next().filter(|_| !given().any(vet::parses)) {
+                refuse!(
+                    "{}: its predictions are not Java statements; the first is `{first}`. Give the code alone",
+                    self.path.display()
+                );
+            }
             sheet.facts.description = format!("imported from {}", self.path.file_name().unwrap_or_default().display());
             sheet.add(&answers)?;
         }
@@ -82,7 +89,7 @@ impl AnswersRequest {
 }
 
 /// Rows name their examples by number or by key, or else follow the order of the test split. Several
-/// rows for one example are its candidates, best first.
+/// rows for one example, or a JSON list in one, are its candidates, best first.
 fn align(records: &[Record], examples: &[Example]) -> Result<Vec<Answer>> {
     let cell = |record: &'_ Record, at: usize| record.cells[at].as_deref().unwrap_or_default().trim().to_owned();
     let has = |at: usize| records.iter().any(|record| !cell(record, at).is_empty());
@@ -126,9 +133,18 @@ fn align(records: &[Record], examples: &[Example]) -> Result<Vec<Answer>> {
                     examples[at].assertion
                 );
             }
-            let (answer, text) =
-                (answers[at].get_or_insert_with(Answer::default), without_semicolon(&cell(record, 0)).to_owned());
-            answer.candidates.extend((!text.is_empty()).then_some(Candidate { text, score: None }));
+            // In an export of answers, the key is the prediction's.
+            if !key.is_empty() && !key.starts_with('p') && key != examples[at].key {
+                refuse!(
+                    "it is misaligned: {place} has the key {key}, but test example {} has {}; is it for another dataset?",
+                    at + 1,
+                    examples[at].key
+                );
+            }
+            let (answer, predicted) = (answers[at].get_or_insert_with(Answer::default), cell(record, 0));
+            let texts: Vec<String> = serde_json::from_str(&predicted).unwrap_or(vec![predicted]);
+            let texts = texts.iter().map(|text| without_semicolon(text)).filter(|text| !text.is_empty());
+            answer.candidates.extend(texts.map(|text| Candidate { text: text.into(), score: None }));
             if answer.candidates.len() > MAX_CANDIDATES {
                 refuse!("{place} is past the limit of {MAX_CANDIDATES} candidates for one example");
             }

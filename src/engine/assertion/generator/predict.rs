@@ -136,12 +136,13 @@ impl PredictRequest {
         sheet.outcome()
     }
 
-    /// The generator that this one builds on, whose cost it takes over, and its answers.
+    /// The generator that this one builds on, whose cost and caveat it takes over, and its answers.
     fn base(&self, workspace: &Workspace, sheet: &mut Sheet) -> Result<(String, Vec<Answer>)> {
         let base = Generator::find(workspace, &sheet.dataset, self.from.as_deref().unwrap_or_default())?;
         let answers = base.answers(workspace)?;
         sheet.facts = base.facts;
-        Ok((base.name, answers))
+        let is_foreign = sheet.facts.description.contains(prompt::FOREIGN);
+        Ok((if is_foreign { format!("{} ({})", base.name, prompt::FOREIGN) } else { base.name }, answers))
     }
 
     fn filter(&self, workspace: &Workspace, sheet: &mut Sheet) -> Result<()> {

@@ -14,6 +14,8 @@ use crate::engine::progress::Progress;
 use crate::engine::report::count;
 use crate::engine::store::Workspace;
 
+pub const FOREIGN: &str = "fine-tuned on another dataset, which may hold these tests";
+
 /// Answers the examples that the sheet still lacks.
 pub fn answer(workspace: &Workspace, request: &PredictRequest, sheet: &mut Sheet, progress: &Progress) -> Result<()> {
     let model = crate::engine::assertion::load(&request.model, progress)?;
@@ -44,9 +46,7 @@ pub fn answer(workspace: &Workspace, request: &PredictRequest, sheet: &mut Sheet
         ..usual
     };
     let how = match &recipe {
-        Some(recipe) if recipe.dataset != sheet.dataset.hash => {
-            "fine-tuned on another dataset, which may hold these tests".into()
-        }
+        Some(recipe) if recipe.dataset != sheet.dataset.hash => FOREIGN.into(),
         Some(recipe) => format!("fine-tuned{}", if recipe.similar { " with a similar assertion" } else { "" }),
         None if shots == 0 => "prompted with no example".into(),
         None => format!("prompted with {}", count(shots, "retrieved example")),

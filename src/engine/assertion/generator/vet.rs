@@ -43,7 +43,7 @@ pub fn vet(answer: Answer, example: &Example) -> Answer {
 }
 
 /// As a statement that can check something: a call, an `assert`, or an annotation's `expected = …`.
-fn parses(code: &str) -> bool {
+pub fn parses(code: &str) -> bool {
     let tokens = lexemes(code);
     let checks = matches!(tokens[..], ["assert", ..] | ["expected" | "expectedExceptions", "=", ..] | [.., ")"]);
     let source = format!("class C {{ void m() {{ {code}\n; }} }}");

@@ -141,7 +141,6 @@ impl TrainRequest {
             };
             start.info.tuning = Some(serde_json::json!(recipe));
             let [train, validation] = &pairs::pairs(workspace, &dataset, &recipe, &start, &progress.part(0.0))?;
-            std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
             let id = match own()? {
                 Some(training) => training.id,
                 None => Training::add(workspace, run, &dataset, folder, self.settings.steps(train.len()), &start.info)?,

@@ -39,6 +39,12 @@ pub struct Record {
     pub cells: Vec<Option<String>>,
 }
 
+/// Whether a file's name says that it is a table.
+pub fn is_table(path: &Path) -> bool {
+    Format::of_path(path).is_some_and(|format| format != Format::Latex)
+        || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("tsv"))
+}
+
 /// The records of a file, and its hash.
 pub fn read(path: &Path, options: Options) -> Result<(Vec<Record>, String)> {
     within_limit(path, |bytes| parse(bytes, Format::of_path(path), options))

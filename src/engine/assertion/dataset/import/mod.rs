@@ -9,7 +9,7 @@ use super::sieve::{self, Limits};
 use super::{Example, Split, SplitBy};
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
-use crate::engine::report::table::Format;
+use crate::engine::report::read;
 use crate::engine::run::{Outcome, flag};
 use crate::engine::store::Workspace;
 use crate::engine::{Error, Result};
@@ -107,8 +107,7 @@ fn parts(folder: &Path) -> Result<[PathBuf; 3]> {
     entries.sort();
     let part = |split: Split| {
         let is_named = |path: &&PathBuf| path.file_prefix().and_then(|name| split_named(name.to_str()?)) == Some(split);
-        let mut readable =
-            entries.iter().filter(is_named).filter(|path| path.is_dir() || Format::of_path(path).is_some());
+        let mut readable = entries.iter().filter(is_named).filter(|path| path.is_dir() || read::is_table(path));
         match (readable.next(), readable.next()) {
             (Some(only), None) => Ok(only.clone()),
             (Some(one), Some(other)) => {

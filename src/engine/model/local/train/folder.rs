@@ -1,24 +1,44 @@
 //! What a fine-tuning keeps on disk: the best model, as `transformers` lays one out, and until the
 //! end a checkpoint to resume from. Each file is replaced whole or not at all.
 
+use super::super::files::json;
 use super::optimiser::Tensors;
-use crate::engine::report::write_atomically;
+use crate::engine::error::refuse;
+use crate::engine::report::{DRAFT_PREFIX, write_atomically};
 use crate::engine::{Error, Result};
 use candle_core::Device;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::collections::HashMap;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 const CHECKPOINT: &str = "checkpoint.resume";
+/// Where config.json says which training made the model.
+pub const COURSE_KEY: &str = "testloom_course";
 const STATE: &str = "state";
 
 pub struct Folder(pub PathBuf);
 
 impl Folder {
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    /// Refuses a folder that another training is writing to, or has left its model in. The folder is
+    /// ours for as long as the file that this gives is open.
+    pub fn claim(&self, course: &str) -> Result<File> {
+        let (lock, shown) = (&self.0.join(format!("{DRAFT_PREFIX}lock")), self.0.display());
+        let config = json(&self.0.join("config.json"))?;
+        if !config.is_null() && config[COURSE_KEY] != course {
+            refuse!("{shown} now holds another model; train into a new folder");
+        }
         std::fs::create_dir_all(&self.0).map_err(Error::at(&self.0))?;
+        let file = File::create(lock).map_err(Error::at(lock))?;
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            refuse!("another run is training into {shown}; name a new folder");
+        }
+        Ok(file)
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         write_atomically(&self.0.join(name), |out| Ok(out.write_all(bytes)?))
     }
 
@@ -64,11 +84,11 @@ impl Folder {
         read().map(Some).map_err(|cause| unusable(path, cause))
     }
 
-    /// Removes the checkpoint, and any file that a kill left half written.
+    /// Removes the checkpoint, the lock, and any file that a kill left half written.
     pub fn tidy(&self) -> Result<()> {
         for entry in self.0.read_dir().map_err(Error::at(&self.0))?.flatten() {
             let name = entry.file_name();
-            if name == CHECKPOINT || name.to_string_lossy().starts_with(crate::engine::report::DRAFT_PREFIX) {
+            if name == CHECKPOINT || name.to_string_lossy().starts_with(DRAFT_PREFIX) {
                 std::fs::remove_file(entry.path()).map_err(Error::at(&entry.path()))?;
             }
         }

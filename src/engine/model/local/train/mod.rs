@@ -83,6 +83,8 @@ impl Training<'_> {
         let (Start { info, text, mut config, weights, device }, settings) = (start, self.settings);
         config[TUNING_KEY] = info.tuning.clone().into();
         let (folder, course) = (Folder(self.folder.into()), self.course(&info.revision)?);
+        let claim = folder.claim(&course)?;
+        config[folder::COURSE_KEY] = course.as_str().into();
         let fresh = (weights, State { course: course.clone(), ..State::default() });
         let (tensors, mut state) = folder.checkpoint(&device)?.unwrap_or(fresh);
         if state.course != course {
@@ -140,6 +142,7 @@ impl Training<'_> {
             progress.advance(1.0 / (steps - first) as f64);
         }
         journal.finish()?;
+        drop(claim);
         folder.tidy()
     }
 
