@@ -1,5 +1,6 @@
 //! Getting and reaching models.
 
+mod cache;
 mod endpoint;
 mod hub;
 mod llama_server;
