@@ -29,7 +29,7 @@ pub enum Work {
     /// Builds a dataset, of the sample if nothing is mined, and answers it by retrieval.
     FirstResults,
     Dataset(Box<Dataset>, PathBuf),
-    Export(Export, PathBuf),
+    Export(Box<Export>, PathBuf),
     /// A table as it is on screen; `true` turns off the guard against formulas.
     Table(Arc<Table>, Format, bool, PathBuf),
     Numbers(Arc<dyn Drawing>, Format, bool, PathBuf),

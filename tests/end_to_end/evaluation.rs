@@ -15,7 +15,7 @@ const TESTS: [[&str; 3]; 6] = [
 ];
 
 /// A dataset whose first test example is a near-duplicate of its one training example.
-fn study() -> Desk {
+pub fn study() -> Desk {
     let example = |split, topic: &str, extra, assertion| {
         let words = (0..30).map(|at| format!("{topic}{at}")).collect::<Vec<_>>().join(", ");
         let prefix = format!("void test() {{ f({words}{extra}); <AssertPlaceHolder>; }}");

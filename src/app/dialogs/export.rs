@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub enum Source {
     /// The listed triples, of which there are this many, or their links or labels.
-    Triples(export::Export, usize),
+    Triples(Box<export::Export>, usize),
     Table(&'static str, Arc<Table>),
     Figure(&'static str, Arc<dyn Drawing>),
 }
@@ -25,7 +25,7 @@ pub enum Source {
 impl Source {
     pub fn triples(snapshot: &Snapshot, view: &View) -> Self {
         let export = export::Export { run: snapshot.facts.run, view: view.clone(), ..export::Export::default() };
-        Source::Triples(export, snapshot.listed.len())
+        Source::Triples(export.into(), snapshot.listed.len())
     }
 
     fn name(&self) -> &'static str {
@@ -118,12 +118,12 @@ impl Export {
         let raw = !self.guard && self.kind == Kind::Data(Format::Csv);
         Some(match (&self.source, self.kind) {
             (Source::Triples(export, _), Kind::Data(format)) => {
-                let mut export = export::Export { format, raw, ..export.clone() };
+                let mut export = export::Export { format, raw, ..*export.clone() };
                 if !export.table.is_filtered() {
                     (export.run, export.view.filter) = Default::default();
                 }
                 export.view.labeller.take_if(|_| self.everyone);
-                Work::Export(export, path)
+                Work::Export(export.into(), path)
             }
             (Source::Table(_, table), Kind::Data(format)) => Work::Table(table.clone(), format, raw, path),
             (Source::Figure(_, figure), Kind::Data(format)) => Work::Numbers(figure.clone(), format, raw, path),

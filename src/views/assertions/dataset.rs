@@ -15,14 +15,14 @@ use egui::{Label, Ui};
 use lucide_icons::Icon;
 use strum::VariantArray;
 
-const CHART_HEIGHT: f32 = 250.0;
+const CHART_HEIGHT: f32 = 270.0;
 
 #[rustfmt::skip]
 const LENGTHS: Headings = &[
     ("split", "Split"), ("examples", "Examples"),
     ("source_min", "Source min"), ("source_mean", "mean"), ("source_max", "max"),
-    ("summary_min", "     Summary min"), ("summary_mean", "mean"), ("summary_max", "max"),
-    ("assertion_min", "     Assertion min"), ("assertion_mean", "mean"), ("assertion_max", "max"),
+    ("summary_min", "Summary min"), ("summary_mean", "mean"), ("summary_max", "max"),
+    ("assertion_min", "Assertion min"), ("assertion_mean", "mean"), ("assertion_max", "max"),
 ];
 
 pub struct Facts {
@@ -141,7 +141,7 @@ fn record(ui: &mut Ui, dataset: &Dataset) {
         )))
         .on_hover_text(format!("The hash of its examples: {}", dataset.hash));
     });
-    ui.set_min_height(theme::CONTROL_HEIGHT + ui.spacing().item_spacing.y + CHART_HEIGHT);
+    ui.set_min_height(CHART_HEIGHT);
     ui.spacing_mut().item_spacing.y = 7.0;
     fact(ui, "Origin", &format!("{}, in run {}", facts.origin, dataset.run));
     fact(ui, "Split", &facts.split_by.map_or("as it came".into(), |unit| format!("by {unit}")));

@@ -6,6 +6,7 @@ use crate::app::loader::{Browse, Loaded, Results};
 use crate::app::theme::tokens;
 use crate::app::work::Work;
 use crate::engine::assertion::evaluation::Selection;
+use crate::engine::assertion::evaluation::breakdown::Part;
 use crate::engine::assertion::generator::Generator;
 use crate::engine::progress::Progress;
 use crate::engine::report::count;
@@ -115,10 +116,19 @@ impl Scores {
     fn breakdown(&mut self, ui: &mut Ui, results: &Results, actions: &mut Vec<Action>) {
         let ((breakdown, chart), file) = (&results.breakdowns[self.breakdown], BREAKDOWNS[self.breakdown].1);
         let tabs: Vec<_> = (0..).zip(BREAKDOWNS).map(|(at, (name, _))| (at, name)).collect();
-        bar(ui, |ui| segments(ui, &mut self.breakdown, &tabs), |ui| actions.extend(export(ui, file, chart)));
+        bar(
+            ui,
+            |ui| segments(ui, &mut self.breakdown, &tabs),
+            |ui| {
+                actions.extend(export(ui, file, chart));
+                ui.label(caption(ui, "With 95% Wilson intervals"));
+            },
+        );
         if let Some((series, point)) = area(ui, 260.0, |ui| series::ui(ui, chart, OPENS)) {
             let category = chart.series[series].points[point].x as usize;
-            actions.push(open(breakdown.generators[series].1[category].selection.clone()));
+            let Part { count, selection, .. } = breakdown.generators[series].1[category].clone();
+            // A bar of no height has no matches to show, so it shows the misses.
+            actions.push(open(Selection { outcome: selection.outcome.filter(|_| count > 0), ..selection }));
         }
     }
 }

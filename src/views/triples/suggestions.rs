@@ -57,7 +57,7 @@ fn list(ui: &mut Ui, detail: &Detail, suggestion: &Suggestion, actions: &mut Vec
         } else {
             ui.label(caption(ui, name(suggestion)));
         }
-        diff::legend(ui, "model");
+        diff::legend(ui);
     });
     if let Some(cut) = suggestion.input.describe_cut() {
         ui.label(caption(ui, format!("Cut to fit the model: {cut}.")).color(tokens.unsure));

@@ -4,7 +4,7 @@ use super::code;
 use crate::app::theme::{self, tokens};
 use crate::engine::assertion::text::{self, Edit};
 use egui::text::LayoutJob;
-use egui::{Label, Stroke, TextFormat, Ui};
+use egui::{Color32, Label, Stroke, TextFormat, Ui};
 
 fn format(ui: &Ui, edit: Edit) -> TextFormat {
     let (tokens, plain) = (tokens(ui), TextFormat::simple(theme::mono(12.0), tokens(ui).text));
@@ -19,26 +19,19 @@ fn format(ui: &Ui, edit: Edit) -> TextFormat {
     }
 }
 
-/// `author` is who made the prediction.
-pub fn legend(ui: &mut Ui, author: &str) {
+pub fn legend(ui: &mut Ui) {
     let mut legend = LayoutJob::default();
-    for (who, edit) in [(author, Edit::Extra), ("developer", Edit::Missing)] {
-        legend.append(
-            &format!("only the {who}"),
-            8.0,
-            TextFormat { font_id: theme::regular(12.0), ..format(ui, edit) },
-        );
+    for (text, edit) in [("only the model", Edit::Extra), ("only the developer", Edit::Missing)] {
+        legend.append(text, 8.0, TextFormat { font_id: theme::regular(12.0), ..format(ui, edit) });
     }
     ui.add(Label::new(legend).truncate());
 }
 
-/// For a row of a list: smaller, and calmer where the two agree.
-pub fn line(ui: &Ui, expected: &str, predicted: &str) -> LayoutJob {
-    let [expected, predicted] = [expected, predicted].map(|text| &text[..text.floor_char_boundary(400)]);
-    let (mut job, tokens) = (job(ui, expected, predicted), tokens(ui));
-    for format in job.sections.iter_mut().map(|section| &mut section.format) {
-        format.font_id.size = 11.0;
-        format.color = if format.color == tokens.text { tokens.muted } else { format.color };
+/// `text` alone, with what `other` lacks in the colour `mark`. This stays legible when the two have little in common.
+pub fn marked(text: &str, other: &str, plain: TextFormat, mark: Color32) -> LayoutJob {
+    let (mut job, marked) = (LayoutJob::default(), TextFormat { color: mark, ..plain.clone() });
+    for (edit, run) in text::diff(other, text).into_iter().filter(|(edit, _)| *edit != Edit::Missing) {
+        code::append(&mut job, &text::on_one_line(&run), if edit == Edit::Same { &plain } else { &marked });
     }
     job
 }

@@ -9,10 +9,13 @@ use egui_plot::{AxisHints, GridMark, PlotPoint, PlotTransform};
 
 /// A line's point is picked from this far away.
 const REACH: f32 = 40.0;
+/// The widest that a column gets.
+const COLUMN: f32 = 40.0;
 
-fn colour(series: usize) -> Color32 {
+/// The palette is made for white paper, and needs lifting from a dark ground.
+fn colour(ui: &Ui, series: usize) -> Color32 {
     let [red, green, blue] = chart::colour(series);
-    Color32::from_rgb(red, green, blue)
+    Color32::from_rgb(red, green, blue).lerp_to_gamma(Color32::WHITE, if ui.visuals().dark_mode { 0.14 } else { 0.0 })
 }
 
 /// Fills the available space, and gives the places of the series and the point that were chosen.
@@ -65,7 +68,7 @@ pub fn ui(ui: &mut Ui, chart: &Chart, opens: &str) -> Option<(usize, usize)> {
     for (series, points) in visible.iter().enumerate() {
         let strength = if singled_out.is_none_or(|other| other == series) { 1.0 } else { 0.15 };
         let lit = chosen.filter(|mark| mark.0 == series).map(|(_, (at, _))| at);
-        canvas.paint(ui, series, points, colour(series).gamma_multiply(strength), lit);
+        canvas.paint(ui, series, points, colour(ui, series).gamma_multiply(strength), lit);
     }
     let (series, (at, point)) = chosen?;
     plot::offer(shown.response, format!("{}\n{opens}", describe(chart, series, point))).then_some((series, at))
@@ -80,7 +83,7 @@ fn legend(ui: &mut Ui, chart: &Chart) -> Option<usize> {
             let name = ui.painter().layout_no_wrap(series.name.clone(), theme::regular(12.0), tokens(ui).muted);
             let (rect, response) = ui.allocate_exact_size(name.size() + vec2(15.0, 0.0), Sense::hover());
             let swatch = Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(10.0, 10.0));
-            ui.painter().rect_filled(swatch, 2, colour(at));
+            ui.painter().rect_filled(swatch, 2, colour(ui, at));
             ui.painter().galley(rect.min + vec2(15.0, 0.0), name, tokens(ui).muted);
             pointed = pointed.or(response.hovered().then_some(at));
         }
@@ -114,13 +117,24 @@ impl Canvas<'_> {
         self.chart.series.iter().map(|series| series.thinned(bounds.min()[0]..bounds.max()[0], pixels)).collect()
     }
 
-    fn place(&self, series: usize, x: f64, y: f64) -> Pos2 {
-        self.transform.position_from_point(&PlotPoint::new(x + self.chart.column(series).0, y))
+    /// How far a series stands from the middle of its category, and how wide its columns are, on screen.
+    fn lane(&self, series: usize) -> (f32, f32) {
+        let (shift, width) = self.chart.column(series);
+        let scale = self.transform.dpos_dvalue_x().min(f64::from(COLUMN) / width);
+        ((scale * shift) as f32, (scale * width) as f32)
     }
 
+    fn place(&self, series: usize, x: f64, y: f64) -> Pos2 {
+        self.transform.position_from_point(&PlotPoint::new(x, y)) + vec2(self.lane(series).0, 0.0)
+    }
+
+    /// One of no height still shows where it stands.
     fn column(&self, series: usize, point: Point) -> Rect {
-        let half = self.chart.column(series).1 / 2.0;
-        Rect::from_two_pos(self.place(series, point.x - half, 0.0), self.place(series, point.x + half, point.y))
+        let half = vec2(self.lane(series).1 / 2.0, 0.0);
+        Rect::from_two_pos(
+            self.place(series, point.x, 0.0) - half + vec2(0.0, 1.5),
+            self.place(series, point.x, point.y) + half,
+        )
     }
 
     /// A column is picked from anywhere above it, and a marked point before a plain one.
@@ -164,6 +178,9 @@ impl Canvas<'_> {
                 let ends = [low, high].map(|end| pos2(place.x, self.place(series, point.x, end).y));
                 let ink = if columns { tokens.muted.gamma_multiply(f32::from(colour.a()) / 400.0) } else { colour };
                 painter.line_segment(ends, (1.0, ink));
+                for end in ends {
+                    painter.hline(end.x - 2.0..=end.x + 2.0, end.y, (1.0, ink));
+                }
             }
         }
     }

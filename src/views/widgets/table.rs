@@ -178,7 +178,7 @@ impl TableView {
         let align = |column| if matches!(kind(column), Type::Integer | Type::Real) { Align::Max } else { Align::Min };
         let width = |(place, column): (usize, &Shown)| {
             let longest = table.rows.iter().take(50).map(|row| column.texts(row).concat().len().min(60)).max();
-            let letters = longest.unwrap_or(0).max(column.heading.len()) as f32;
+            let letters = longest.unwrap_or(0).max(column.heading.len()).max(2) as f32;
             match kind(column) {
                 Type::Text if longest > Some(12) || place == 0 => Width::Share(letters),
                 _ if column.interval.is_some() => Width::Fixed(6.2 * letters + 6.0),

@@ -1,5 +1,6 @@
 //! The window, used through its accessibility tree, with the command line as the witness.
 
+mod assertions;
 mod reviewing;
 mod shell;
 mod suggesting;

@@ -134,7 +134,7 @@ fn a_chart_exports_its_picture_and_its_numbers() {
 fn an_idle_window_asks_for_no_frames() {
     let (desk, _) = Desk::mined();
     let mut user = open(&desk);
-    for screen in [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5] {
+    for screen in [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6] {
         user.commands(screen);
         user.0.run_steps(60);
         assert!(!user.0.ctx.has_requested_repaint(), "{:?}", user.0.ctx.repaint_causes());

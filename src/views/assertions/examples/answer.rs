@@ -11,7 +11,7 @@ use crate::engine::assertion::evaluation::{Attempt, Outcome};
 use crate::engine::assertion::text;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::{self, bar, caption, diff, heading_of, icon, line, paint_icon, paint_line, tag, verdict};
-use egui::{Align, Color32, Frame, Label, Margin, Panel, ScrollArea, Sense, Ui, vec2};
+use egui::{Align, Color32, Frame, Label, Margin, Panel, ScrollArea, Sense, TextFormat, Ui, vec2};
 use lucide_icons::Icon;
 
 /// How an answer stands, by the rules and by the user's verdict: an icon, its colour, and words.
@@ -67,7 +67,13 @@ pub fn ui(
                     }
                     let attempt = &other.attempts[number - 1];
                     let (symbol, color, _) = look(ui, attempt, verdicts);
-                    row(ui, Some((symbol, color)), other.name(), &example.assertion, attempt.answer.best());
+                    row(
+                        ui,
+                        Some((symbol, color)),
+                        other.name(),
+                        (attempt.answer.best(), &example.assertion),
+                        tokens(ui).accent,
+                    );
                 }
             });
         });
@@ -77,26 +83,22 @@ pub fn ui(
 
 fn own(ui: &mut Ui, Answered { example, attempt, .. }: Answered, generator: &str, verdicts: &Verdicts) {
     let ((symbol, color, standing), answer) = (look(ui, attempt, verdicts), &attempt.answer);
-    let name = |ui: &mut Ui| {
-        ui.label(widgets::title(generator));
-        ui.label(icon(symbol, 14.0, color));
-        ui.label(widgets::muted(ui, heading_of(standing)));
-    };
-    bar(ui, name, |ui| diff::legend(ui, "generator"));
-    if !answer.best().trim().is_empty() {
-        ui.add(Label::new(diff::job(ui, &example.assertion, answer.best())).wrap().selectable(true))
-            .on_hover_text(egui::RichText::new(answer.best()).monospace());
-    }
-    if !answer.note.is_empty() {
-        ui.label(caption(ui, widgets::sentence(&answer.note)));
-    }
+    ui.horizontal(|ui| {
+        ui.label(icon(symbol, 15.0, color));
+        ui.label(widgets::title(heading_of(standing)));
+        if !answer.note.is_empty() {
+            ui.add(Label::new(caption(ui, widgets::sentence(&answer.note))).truncate());
+        }
+    });
+    row(ui, None, "The developer", (&example.assertion, answer.best()), tokens(ui).incorrect);
+    row(ui, None, generator, (answer.best(), &example.assertion), tokens(ui).accent);
     for (rank, candidate) in (1..).zip(&answer.candidates).skip(1) {
         if rank == 2 {
             section(ui, "Its other candidates");
         }
         let exact = text::same(&example.assertion, &candidate.text).then_some((Icon::CheckCheck, tokens(ui).correct));
         let name = candidate.score.map_or(rank.to_string(), |score| format!("{rank}   score {score:.3}"));
-        row(ui, exact, &name, &example.assertion, &candidate.text);
+        row(ui, exact, &name, (&candidate.text, &example.assertion), tokens(ui).accent);
     }
 }
 
@@ -105,19 +107,21 @@ fn section(ui: &mut Ui, name: &str) {
     ui.label(tag(ui, name));
 }
 
-fn row(ui: &mut Ui, mark: Option<(Icon, Color32)>, name: &str, expected: &str, predicted: &str) {
+/// An assertion, with what the other lacks in the colour `differs`.
+fn row(ui: &mut Ui, mark: Option<(Icon, Color32)>, name: &str, (text, other): (&str, &str), differs: Color32) {
     ui.with_layout(egui::Layout::left_to_right(Align::Min), |ui| {
         let (rect, response) = ui.allocate_exact_size(vec2(160.0, 16.0), Sense::hover());
         if let Some((symbol, color)) = mark {
             paint_icon(ui, rect.left_center() + vec2(7.0, 0.0), symbol, 14.0, color);
         }
         let label = line(name, theme::regular(12.0), tokens(ui).muted);
-        if paint_line(ui, rect.with_min_x(rect.left() + 20.0), Align::Min, label) {
+        if paint_line(ui, rect.with_min_x(rect.left() + 21.0), Align::Min, label) {
             response.on_hover_text(name);
         }
-        match predicted.trim() {
+        let plain = TextFormat::simple(theme::mono(12.0), tokens(ui).text);
+        match text.trim() {
             "" => ui.label(caption(ui, "no answer")),
-            _ => ui.add(Label::new(diff::job(ui, expected, predicted)).wrap().selectable(true)),
+            _ => ui.add(Label::new(diff::marked(text, other, plain, differs)).wrap().selectable(true)),
         };
     });
 }

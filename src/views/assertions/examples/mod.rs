@@ -16,7 +16,7 @@ use crate::engine::store::labels::Verdict;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::table::{Headings, TableView};
 use crate::views::widgets::{self, code, diff, paint_icon, paint_line};
-use egui::{Align, Frame, Margin, Panel, Ui};
+use egui::{Align, Frame, Margin, Panel, TextFormat, Ui};
 use lucide_icons::Icon;
 
 #[rustfmt::skip]
@@ -190,17 +190,19 @@ impl Examples {
         }
         let assertion = listing.table.column("assertion");
         let clicked = self.table.tall(ui, &listing.table, self.row(), &|ui, row, place, below| {
+            let plain = TextFormat::simple(theme::mono(11.0), tokens(ui).muted);
             if let Some(Answered { example, attempt, .. }) = Answered::of(loaded, listing, row) {
                 let (symbol, color, name) = answer::look(ui, attempt, verdicts);
                 paint_icon(ui, place, symbol, 17.0, color);
-                paint_line(ui, below, Align::Min, diff::line(ui, &example.assertion, attempt.answer.best()));
+                let line =
+                    diff::marked(start(attempt.answer.best()), start(&example.assertion), plain, tokens(ui).accent);
+                paint_line(ui, below, Align::Min, line);
                 return format!("{name}: {}", attempt.answer.best());
             }
             let text =
                 assertion.map_or(String::new(), |at| text::on_one_line(&listing.table.rows[row][at].to_string()));
             paint_icon(ui, place, Icon::FlaskConical, 15.0, tokens(ui).faint);
-            let start = &text[..text.floor_char_boundary(200)];
-            paint_line(ui, below, Align::Min, code::unligated(start, theme::mono(11.0), tokens(ui).muted));
+            paint_line(ui, below, Align::Min, code::unligated(start(&text), plain.font_id, plain.color));
             text
         });
         if let Some(row) = clicked {
@@ -208,4 +210,9 @@ impl Examples {
             ui.request_repaint();
         }
     }
+}
+
+/// No row is wide enough for more.
+fn start(text: &str) -> &str {
+    &text[..text.floor_char_boundary(300)]
 }

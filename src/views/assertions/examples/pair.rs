@@ -4,6 +4,7 @@ use crate::app::loader::Pair;
 use crate::engine::assertion::dataset::{Example, Split};
 use crate::engine::assertion::text;
 use crate::engine::java::Span;
+use crate::engine::mining::triple::PLACEHOLDER;
 use crate::views::widgets::code::{CodeView, Excerpt};
 use crate::views::widgets::{self, caption, heading_of, muted, tag};
 use egui::{Frame, Label, Margin, Panel, Ui};
@@ -37,12 +38,11 @@ fn excerpts(example: &Example) -> [Excerpt; 2] {
         assertion,
         calls: Vec::new(),
     };
-    let prefix = example.prefix.trim_end();
-    let last = prefix.rsplit('\n').next().unwrap_or_default();
-    let indent =
-        format!("{}{}", &last[..last.len() - last.trim_start().len()], if last.ends_with('{') { "    " } else { "" });
-    let test = format!("{prefix}\n{indent}{}", example.assertion);
-    let assertion = Span::new((test.len() - example.assertion.len()) as u32, test.len() as u32);
+    let (prefix, assertion) = (text::dedented(&example.prefix), text::on_one_line(&example.assertion));
+    let whole = format!("{prefix}\n");
+    let (before, after) = prefix.split_once(PLACEHOLDER).unwrap_or((&whole, ""));
+    let test = format!("{before}{assertion}{after}");
+    let assertion = Span::new(before.len() as u32, (before.len() + assertion.len()) as u32);
     [excerpt(test, Some(assertion)), excerpt(text::dedented(&example.focal), None)]
 }
 
