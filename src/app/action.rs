@@ -114,7 +114,7 @@ pub enum Action {
     /// Shows the attention behind the prediction with this key.
     Inspect(String),
     ShowTab(Tab),
-    /// Shows a dataset, or the newest.
+    /// Turns the Assertions screen to a dataset, or the newest.
     ChooseDataset(Option<i64>, Tab),
     Browse(Browse),
     /// Shows the comparison of the generators with these names.

@@ -19,6 +19,7 @@ impl Window {
     /// Turns to where a request's work will appear.
     pub(super) fn follow(&mut self, request: &Request) {
         match request {
+            Request::Dataset(_) | Request::DatasetImport(_) => self.show_tab(Tab::Dataset),
             Request::Train(_) | Request::Ablate(_) => {
                 self.assertions.trainings.chosen = None;
                 self.show_tab(Tab::Training);

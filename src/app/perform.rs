@@ -99,9 +99,7 @@ impl Window {
             Action::ToggleSuggestions => self.triples.show_suggestions(!self.triples.shows_suggestions()),
             Action::Inspect(key) => (self.screen, self.attention.prediction) = (Screen::Attention, Some(key)),
             Action::ShowTab(tab) => self.show_tab(tab),
-            Action::ChooseDataset(id, tab) => {
-                (self.screen, self.assertions) = (Screen::Assertions, Assertions::of(id, tab));
-            }
+            Action::ChooseDataset(id, tab) => self.assertions = Assertions::of(id, tab),
             Action::Browse(browse) => {
                 self.assertions.examples.open(browse);
                 self.show_tab(Tab::Examples);
@@ -155,7 +153,7 @@ impl Window {
         if let (Work::Run(Request::Suggest(request)), Some(_)) = (&work, &form) {
             self.remember_way(request);
         }
-        if let (Work::Run(request), Screen::Assertions) = (&work, self.screen) {
+        if let Work::Run(request) = &work {
             self.follow(request);
         }
         self.spawn(work, form);

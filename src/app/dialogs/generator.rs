@@ -87,7 +87,7 @@ impl AddGenerator {
         if method == Method::Filtered {
             return Some(request);
         }
-        let usual = if method == Method::Model { "As trained, or with" } else { "As published" };
+        let usual = if method == Method::Model { "As suits the model" } else { "As published" };
         row(ui, "Summary", |ui| {
             segments(ui, &mut typed.summary, &[(None, usual), (Some(true), "With"), (Some(false), "Without")])
         });

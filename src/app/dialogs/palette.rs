@@ -69,7 +69,7 @@ impl Form for Keys {
             &[(Group::Window, "Window"), (Group::Study, "Assertions")],
         ];
         ui.spacing_mut().item_spacing.x = 24.0;
-        ui.columns(3, |columns| {
+        let table = |columns: &mut [Ui]| {
             for (ui, groups) in columns.iter_mut().zip(sides) {
                 ui.spacing_mut().item_spacing = egui::vec2(8.0, 0.0);
                 for &(group, name) in groups {
@@ -79,7 +79,8 @@ impl Form for Keys {
                     ui.add_space(10.0);
                 }
             }
-        });
+        };
+        egui::ScrollArea::vertical().min_scrolled_height(ui.available_height()).show(ui, |ui| ui.columns(3, table));
         (chrome.entered || ui.input(|input| input.key_pressed(egui::Key::Questionmark))).then_some(Reply::Close)
     }
 }

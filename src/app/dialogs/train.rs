@@ -59,6 +59,7 @@ impl Train {
             ui.horizontal(|ui| {
                 if self.prompted_model.is_none() && self.dataset.facts.with_summary > 0 {
                     ui.checkbox(&mut request.summary, "The summary");
+                    ui.add_space(10.0);
                 }
                 ui.checkbox(&mut request.similar, "The assertion of the most similar training example");
             })

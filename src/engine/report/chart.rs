@@ -7,8 +7,8 @@ use super::table::Table;
 use std::ops::Range;
 
 /// Okabe and Ito's palette, which stays distinct with any colour vision. Grey stands in for its
-/// black, so that it also shows on a dark ground.
-const COLOURS: [[u8; 3]; 8] = [
+/// black, so that it also shows on a dark ground. Four darker colours follow its eight.
+const COLOURS: [[u8; 3]; 12] = [
     [0, 114, 178],
     [230, 159, 0],
     [0, 158, 115],
@@ -17,6 +17,10 @@ const COLOURS: [[u8; 3]; 8] = [
     [204, 121, 167],
     [120, 120, 120],
     [240, 228, 66],
+    [136, 34, 85],
+    [153, 153, 51],
+    [84, 62, 170],
+    [128, 80, 40],
 ];
 /// The part of a category's width that its columns fill.
 const GROUP_WIDTH: f64 = 0.8;
@@ -69,13 +73,13 @@ impl Point {
     }
 }
 
-/// The colour of the series at a place. Once the palette is used up, its colours come again, paler.
 pub fn colour(series: usize) -> [u8; 3] {
-    COLOURS[series % COLOURS.len()].map(|part| if dashed(series) { part.midpoint(255) } else { part })
+    COLOURS[series % COLOURS.len()]
 }
 
+/// Past the eight colours that everyone can tell apart, a line is also dashed.
 pub fn dashed(series: usize) -> bool {
-    series >= COLOURS.len()
+    series >= 8
 }
 
 impl Series {

@@ -135,7 +135,13 @@ impl Scores {
 
 fn overlap(ui: &mut Ui, results: &Results, actions: &mut Vec<Action>) {
     let plot = &results.overlap;
-    bar(ui, heading("Overlap of the exact matches"), |ui| actions.extend(export(ui, "overlap", plot)));
+    bar(ui, heading(&plot.title), |ui| {
+        actions.extend(export(ui, "overlap", plot));
+        let (drawn, all) = (plot.intersections.len(), plot.data.rows.len());
+        if drawn < all {
+            ui.label(caption(ui, format!("The {drawn} largest of {}", count(all, "group"))));
+        }
+    });
     if plot.intersections.is_empty() {
         ui.label(muted(ui, "No generator matches any example exactly."));
     } else if let Some(chosen) = upset::ui(ui, plot, OPENS) {

@@ -97,6 +97,9 @@ impl egui::Widget for Button<'_> {
             Look::Framed => (if hovered { tokens.hover } else { tokens.control }, tokens.border, tokens.text),
         };
         ui.painter().rect(rect, RADIUS, fill, (1.0, border), StrokeKind::Inside);
+        if response.gained_focus() {
+            response.scroll_to_me(None);
+        }
         if response.has_focus() {
             ui.painter().rect_stroke(rect, RADIUS, (1.5, tokens.accent), StrokeKind::Outside);
         }

@@ -5,7 +5,8 @@ use super::{bar, caption, card, icon, muted, title};
 use crate::app::action::Action;
 use crate::app::theme::{self, tokens};
 use crate::engine::report::figure::Drawing;
-use egui::{Frame, Label, RichText, ScrollArea, Ui, vec2};
+use egui::style::ScrollAnimation;
+use egui::{Frame, Key, Label, RichText, ScrollArea, Ui, vec2};
 use lucide_icons::Icon;
 use std::sync::Arc;
 
@@ -14,9 +15,20 @@ const GAP: f32 = 12.0;
 pub fn page(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     let spaced = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing = vec2(GAP, GAP);
+        scroll_by_keys(ui);
         contents(ui);
     };
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| Frame::new().inner_margin(16).show(ui, spaced));
+}
+
+fn scroll_by_keys(ui: &Ui) {
+    let (screenful, whole) = (0.85 * ui.clip_rect().height(), 1e6);
+    let keys = [(Key::PageUp, screenful), (Key::PageDown, -screenful), (Key::Home, whole), (Key::End, -whole)];
+    let pressed = keys.into_iter().find(|(key, _)| ui.input(|input| input.key_pressed(*key)));
+    let is_free = !ui.text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none());
+    if let Some((_, distance)) = pressed.filter(|_| is_free) {
+        ui.scroll_with_delta_animation(vec2(0.0, distance), ScrollAnimation::none());
+    }
 }
 
 pub fn heading(text: &str) -> impl FnOnce(&mut Ui) {
