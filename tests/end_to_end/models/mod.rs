@@ -2,6 +2,7 @@
 
 mod cache;
 mod endpoint;
+mod gptcache;
 mod hub;
 mod llama_server;
 mod prompting;
