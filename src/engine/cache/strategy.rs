@@ -85,7 +85,11 @@ impl Strategy {
         [
             ("gptcache_faiss", "GPTCache, SearchDistanceEvaluation on FAISS", (threshold + 1.0) / 2.0),
             ("gptcache_redis", "GPTCache, SearchDistanceEvaluation on Redis", (threshold + 3.0) / 4.0),
-            ("gptcache_numpy_norm", "GPTCache, NumpyNormEvaluation", 1.0 - ((1.0 - threshold) / 2.0).sqrt()),
+            (
+                "gptcache_numpy_norm",
+                "GPTCache, NumpyNormEvaluation(enable_normal=True)",
+                1.0 - ((1.0 - threshold) / 2.0).sqrt(),
+            ),
             ("redisvl", "RedisVL, distance_threshold", 1.0 - threshold),
         ]
         .map(|(key, name, value)| (key, name, rounded(value)))
