@@ -75,6 +75,8 @@ impl Work {
             Work::Run(Request::Answers(_)) => "Importing predictions".into(),
             Work::FirstResults => "Trying retrieval".into(),
             Work::Run(Request::Queries(_)) => "Importing queries".into(),
+            Work::Run(Request::Generate(_)) => "Generating queries".into(),
+            Work::Run(Request::Negatives(_)) => "Adding hard negatives".into(),
             Work::Run(Request::Replay(_)) => "Replaying".into(),
             Work::Run(Request::ServerReplay(_)) => "Replaying through the server".into(),
             Work::Resume(run) => format!("Resuming run {run}"),

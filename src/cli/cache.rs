@@ -1,3 +1,4 @@
+use super::cache_generate::{Funnel, Generate, Negatives, Prompts, Review};
 use super::model::ModelFlags;
 use super::reading::Reading;
 use super::terminal::aligned;
@@ -18,6 +19,16 @@ use std::path::PathBuf;
 pub enum Cache {
     /// Import a log of queries, with or without groups
     Import(Import),
+    /// Have a model write questions, variations and hard negatives from documents
+    Generate(Box<Generate>),
+    /// Make a new set from another, with hard negatives by rule and no model
+    Negatives(Negatives),
+    /// Write the prompts of `generate` to a folder, for editing
+    Prompts(Prompts),
+    /// Show what each stage of generation kept and dropped
+    Funnel(Funnel),
+    /// Report the share correct among 100 random questions and 100 variations
+    Review(Review),
     /// Send a set of queries through a simulated semantic cache, and count its hits and misses
     Replay(Box<ReplayCommand>),
     /// Send a set of queries through a real cache, over the protocol of GPTCache's server
@@ -32,6 +43,11 @@ impl Cache {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         match self {
             Cache::Import(command) => terminal.execute(workspace, command.log.request(command.file, command.name)),
+            Cache::Generate(command) => command.run(workspace, terminal),
+            Cache::Negatives(command) => command.run(workspace, terminal),
+            Cache::Prompts(command) => command.run(terminal),
+            Cache::Funnel(command) => command.run(workspace, terminal),
+            Cache::Review(command) => command.run(workspace, terminal),
             Cache::Replay(command) => command.run(workspace, terminal),
             Cache::ReplayServer(command) => command.run(workspace, terminal),
             Cache::Report(command) => command.run(workspace, terminal),
@@ -42,8 +58,12 @@ impl Cache {
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// CSV, JSON Lines or Parquet with the column query, and perhaps group, answer and kind
-    file: PathBuf,
+    /// CSV, JSON Lines or Parquet with the column query, and perhaps group, answer and kind; or Qasper's JSON
+    #[arg(required_unless_present = "sample")]
+    file: Option<PathBuf>,
+    /// Import the built-in queries about a lending library, which a model wrote
+    #[arg(long, conflicts_with_all = ["file", "query_column", "group_column", "encoding", "raw"])]
+    sample: bool,
     /// What to call the set
     #[arg(long)]
     name: Option<String>,
@@ -64,9 +84,11 @@ struct LogFlags {
 }
 
 impl LogFlags {
-    fn request(self, file: PathBuf, name: Option<String>) -> Request {
+    /// Without a file, for the sample.
+    fn request(self, file: Option<PathBuf>, name: Option<String>) -> Request {
         let Self { query_column, group_column, reading: Reading { encoding, raw } } = self;
-        Request::Queries(ImportRequest { file, name, query_column, group_column, encoding, raw })
+        let (sample, file) = (file.is_none(), file.unwrap_or_default());
+        Request::Queries(ImportRequest { file, sample, name, query_column, group_column, encoding, raw })
     }
 }
 
@@ -84,8 +106,10 @@ pub struct QueryFlags {
 
 impl QueryFlags {
     pub fn set(self, workspace: &Workspace) -> Result<QuerySet> {
-        let imported =
-            self.file.map(|file| self.log.request(file, None).execute(workspace, &Progress::default())).transpose()?;
+        let imported = self
+            .file
+            .map(|file| self.log.request(Some(file), None).execute(workspace, &Progress::default()))
+            .transpose()?;
         Ok(QuerySet::find(
             workspace,
             imported.as_ref().and_then(|it| it.figures["set"].as_str()).or(self.set.as_deref()),

@@ -6,6 +6,7 @@ mod assert_report;
 mod assert_score;
 mod assert_train;
 mod cache;
+mod cache_generate;
 mod cache_server;
 mod dataset;
 mod doctor;

@@ -38,6 +38,8 @@ pub enum Request {
     Queries(cache::log::ImportRequest),
     Replay(Box<ReplayRequest>),
     ServerReplay(cache::server::ServerRequest),
+    Generate(Box<cache::generate::GenerateRequest>),
+    Negatives(cache::rules::NegativesRequest),
 }
 
 /// What a run that went well gives back.
@@ -72,6 +74,8 @@ impl Request {
             Request::Queries(request) => request.arguments(),
             Request::Replay(request) => request.arguments(),
             Request::ServerReplay(request) => request.arguments(),
+            Request::Generate(request) => request.arguments(),
+            Request::Negatives(request) => request.arguments(),
         };
         command_line(workspace, arguments)
     }
@@ -96,6 +100,8 @@ impl Request {
                 Request::Answers(request) => request.name = None,
                 Request::Queries(request) => request.name = None,
                 Request::Replay(request) => request.name = None,
+                Request::Generate(request) => request.name = None,
+                Request::Negatives(request) => request.name = None,
                 _ => {}
             }
         }
@@ -119,6 +125,8 @@ impl Request {
             Request::Queries(request) => request.settle(workspace)?,
             Request::Replay(request) => request.settle(workspace)?,
             Request::ServerReplay(request) => request.settle(workspace)?,
+            Request::Generate(request) => request.settle(workspace)?,
+            Request::Negatives(request) => request.settle(workspace)?,
         }
         Ok(())
     }
@@ -138,6 +146,8 @@ impl Request {
             Request::Queries(request) => request.carry_out(workspace, run.id),
             Request::Replay(request) => request.carry_out(workspace, run.id, progress),
             Request::ServerReplay(request) => request.carry_out(workspace, run.id, progress),
+            Request::Generate(request) => request.carry_out(workspace, run.id, progress),
+            Request::Negatives(request) => request.carry_out(workspace, run.id),
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();

@@ -13,6 +13,7 @@ mod generators;
 mod imports;
 mod labels;
 mod models;
+mod query_sets;
 mod samples;
 mod suggestions;
 mod support;

@@ -1,5 +1,6 @@
 //! The run that takes in a log of queries.
 
+use super::qasper;
 use super::set::{Query, QuerySet};
 use crate::engine::error::refuse;
 use crate::engine::report::read::{self, Options};
@@ -12,8 +13,10 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ImportRequest {
-    /// CSV, JSON Lines or Parquet.
+    /// CSV, JSON Lines, Parquet or Qasper's JSON.
     pub file: PathBuf,
+    /// The built-in queries about the sample handbook, in place of a file. A model wrote them and their groups.
+    pub sample: bool,
     /// Without one, a file whose queries are in the workspace already gives that set again.
     pub name: Option<String>,
     /// In place of `query` and `group`.
@@ -26,7 +29,8 @@ pub struct ImportRequest {
 impl ImportRequest {
     pub fn arguments(&self) -> Vec<String> {
         [
-            vec!["cache".into(), "import".into(), self.file.to_string_lossy().into_owned()],
+            vec!["cache".into(), "import".into()],
+            vec![if self.sample { "--sample".into() } else { self.file.to_string_lossy().into_owned() }],
             flag("name", self.name.as_ref()),
             flag("query-column", self.query_column.as_ref()),
             flag("group-column", self.group_column.as_ref()),
@@ -37,7 +41,11 @@ impl ImportRequest {
     }
 
     pub fn settle(&mut self, workspace: &Workspace) -> Result<()> {
-        self.file = std::path::absolute(&self.file).map_err(Error::at(&self.file))?;
+        self.file = if self.sample {
+            "sample.csv".into()
+        } else {
+            std::path::absolute(&self.file).map_err(Error::at(&self.file))?
+        };
         self.name.take_if(|name| name.trim().is_empty());
         if self.name.is_some() { QuerySet::settle_name(workspace, &mut self.name, "") } else { Ok(()) }
     }
@@ -56,6 +64,9 @@ impl ImportRequest {
     }
 
     fn read(&self) -> Result<Vec<Query>> {
+        if !self.sample && qasper::is_qasper(&self.file) {
+            return qasper::read(&self.file);
+        }
         let (query, group) = (self.query_column.as_deref().unwrap_or("query"), self.group_column.as_deref());
         let columns = [query, group.unwrap_or("group"), "answer", "kind", "original"];
         let required = &columns[..1 + usize::from(group.is_some())];
@@ -68,6 +79,11 @@ impl ImportRequest {
             }
             Ok(Query { text, group, answer, kind, original, source: record.place })
         };
-        read::read(&self.file, options)?.0.into_iter().map(query).collect()
+        let records = match self.sample {
+            true => read::parse(include_bytes!("../../../assets/queries.csv").into(), None, options)
+                .map_err(Error::Input)?,
+            false => read::read(&self.file, options)?.0,
+        };
+        records.into_iter().map(query).collect()
     }
 }

@@ -10,6 +10,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 const KEY_DIGITS: usize = 16;
+pub const QUESTION: &str = "question";
+pub const VARIATION: &str = "variation";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
@@ -30,6 +32,21 @@ impl Query {
     pub fn key(&self) -> String {
         format!("q{}", &blake3::hash(self.text.trim().as_bytes()).to_hex()[..KEY_DIGITS])
     }
+
+    /// A hard negative of this question. It is alone in its group, and its answer is not known.
+    pub(super) fn negative(&self, text: String, kind: &str) -> Self {
+        let (original, source) = (self.text.clone(), self.source.clone());
+        let negative = Self { text, kind: kind.into(), original, source, ..Self::default() };
+        Self { group: negative.key(), ..negative }
+    }
+}
+
+/// One query for each group, which is its question if it has one, and each distinct query that has no group.
+pub(super) fn questions(queries: &[Query]) -> Vec<&Query> {
+    let (mut chosen, mut seen) = (queries.iter().collect::<Vec<_>>(), FxHashSet::default());
+    chosen.sort_by_key(|query| (query.kind != QUESTION, query.kind == VARIATION));
+    chosen.retain(|it| seen.insert((&it.group, if it.group.is_empty() { &*it.text } else { "" })));
+    chosen
 }
 
 /// The key of a hit: those of its two queries, whichever came first.

@@ -5,6 +5,7 @@ use crate::engine::Result;
 use crate::engine::cache::calibrate::Calibration;
 use crate::engine::cache::judge::{Judge, Queries};
 use crate::engine::cache::replay::Replay;
+use crate::engine::cache::review::QueryReview;
 use crate::engine::cache::set::QuerySet;
 use crate::engine::cache::sweep::Sweep;
 use crate::engine::cache::tables;
@@ -54,7 +55,7 @@ impl CacheScope {
         use TableName::*;
         let at_one_threshold = matches!(table, Hits | Decisions | HitsByKind | BestScores);
         for (is_given, applies, name) in [
-            (self.set.is_some(), table.is_of_set(), "set"),
+            (self.set.is_some(), table.is_of_set() || matches!(table, Funnel | FunnelItems), "set"),
             (self.replay.is_some(), at_one_threshold || table == Thresholds, "replay"),
             (self.threshold.is_some(), at_one_threshold && self.queue.is_none(), "threshold"),
             (self.orders.is_some(), table == Thresholds, "orders"),
@@ -74,6 +75,10 @@ impl CacheScope {
 impl Source<'_> {
     fn set(&self) -> Result<QuerySet> {
         QuerySet::find(self.workspace, self.scope.set.as_deref())
+    }
+
+    pub(super) fn review(&self) -> Result<QueryReview> {
+        QueryReview::draw(self.workspace, &self.set()?, self.seed)
     }
 
     fn with_replay<T>(&self, work: impl FnOnce(&Judge, &Replay) -> Result<T>) -> Result<T> {

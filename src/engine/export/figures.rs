@@ -30,6 +30,8 @@ pub enum FigureName {
     TradeOff,
     BestScores,
     HitsByKind,
+    Funnel,
+    QueryReview,
 }
 
 impl FigureName {
@@ -51,6 +53,8 @@ impl FigureName {
             FigureName::Thresholds | FigureName::TradeOff => TableName::Thresholds,
             FigureName::BestScores => TableName::BestScores,
             FigureName::HitsByKind => TableName::HitsByKind,
+            FigureName::Funnel => TableName::Funnel,
+            FigureName::QueryReview => TableName::QueryReview,
         }
     }
 
@@ -75,6 +79,15 @@ impl FigureName {
                 }
                 curves => Box::new(losses::chart(&curves)),
             },
+            FigureName::Funnel => Box::new(export.funnel(workspace)?.figure()),
+            FigureName::QueryReview => {
+                match export.source(workspace, progress).review()?.figure(view.labeller.as_deref()) {
+                    figure if figure.bars.is_empty() => {
+                        refuse!("there is nothing to draw yet; label some of `export query-sample`")
+                    }
+                    figure => Box::new(figure),
+                }
+            }
             FigureName::Scores => Box::new(evaluation()?.scores_chart()),
             FigureName::ScoresByType => Box::new(evaluation()?.by_type().chart()),
             FigureName::ScoresByLength => Box::new(evaluation()?.by_length().chart()),

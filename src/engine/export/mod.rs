@@ -13,7 +13,7 @@ use super::assertion::dataset::{self, Dataset, lengths};
 use super::assertion::evaluation::{self, breakdown, comparison};
 use super::assertion::stored::{self as predictions, Suggestion};
 use super::assertion::tuning::losses;
-use super::cache::tables as replays;
+use super::cache::{self as study, tables as replays};
 use super::error::refuse;
 use super::progress::Progress;
 use super::report::table::{self, Cell, Column, Format, Table, Type::*, row};
@@ -60,6 +60,10 @@ pub enum TableName {
     Answers,
     QuerySets,
     Queries,
+    Funnel,
+    FunnelItems,
+    QuerySample,
+    QueryReview,
     Replays,
     Hits,
     Decisions,
@@ -135,6 +139,10 @@ impl TableName {
             TableName::Answers => evaluation::tables::ANSWERS,
             TableName::QuerySets => replays::SETS,
             TableName::Queries => replays::QUERIES,
+            TableName::Funnel => study::funnel::FUNNEL,
+            TableName::FunnelItems => study::funnel::ITEMS,
+            TableName::QuerySample => study::review::SAMPLE,
+            TableName::QueryReview => study::review::SHARES,
             TableName::Replays => replays::REPLAYS,
             TableName::Hits | TableName::Decisions => replays::DECISIONS,
             TableName::HitsByKind => replays::BY_KIND,
@@ -165,7 +173,10 @@ impl TableName {
     /// Whether the rows are those of one query set.
     pub fn is_of_set(self) -> bool {
         use TableName::*;
-        matches!(self, Queries | Replays | Hits | Decisions | HitsByKind | BestScores | Thresholds)
+        matches!(
+            self,
+            Queries | QuerySample | QueryReview | Replays | Hits | Decisions | HitsByKind | BestScores | Thresholds
+        )
     }
 
     /// Whether the rows are about a dataset's generators.
@@ -298,6 +309,10 @@ impl Export {
             TableName::Overlap => evaluation()?.overlap_table(),
             TableName::Comparisons => evaluation()?.comparisons_table(),
             TableName::Answers => return Ok(scope.answers(evaluation()?)),
+            TableName::Funnel => self.funnel(workspace)?.table(),
+            TableName::FunnelItems => self.funnel(workspace)?.items_table(None),
+            TableName::QuerySample => self.source(workspace, progress).review()?.sample_table(labeller),
+            TableName::QueryReview => self.source(workspace, progress).review()?.figure(labeller).data,
             TableName::QuerySets
             | TableName::Queries
             | TableName::Replays
@@ -309,6 +324,10 @@ impl Export {
             TableName::Runs => runs_table(workspace.path(), &workspace.runs()?),
         };
         Ok((table.rows.len(), Box::new(table.rows.into_iter().map(Ok))))
+    }
+
+    fn funnel(&self, workspace: &Workspace) -> Result<study::funnel::Funnel> {
+        study::funnel::Funnel::find(workspace, self.run, self.scope.cache.set.as_deref())
     }
 
     fn source<'a>(&'a self, workspace: &'a Workspace, progress: &'a Progress) -> Source<'a> {

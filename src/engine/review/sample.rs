@@ -87,6 +87,11 @@ pub fn keys(workspace: &Workspace, name: &str) -> Result<Vec<String>> {
     }
 }
 
+/// Sorting by this puts keys in a seeded random order.
+pub fn rank(seed: u64, key: &str) -> [u8; 32] {
+    *blake3::Hasher::new().update(&seed.to_le_bytes()).update(key.as_bytes()).finalize().as_bytes()
+}
+
 pub fn draw(workspace: &Workspace, run: i64, request: &SampleRequest) -> Result<Outcome> {
     let review = Review::open(workspace, request.run)?;
     let view = View { filter: request.filter.clone(), labeller: request.labeller.clone(), ..View::default() };
@@ -94,15 +99,13 @@ pub fn draw(workspace: &Workspace, run: i64, request: &SampleRequest) -> Result<
     let mut ranked = Vec::new();
     for position in review.select(workspace, &view)? {
         let key = review.key(workspace, position)?;
-        let rank =
-            *blake3::Hasher::new().update(&request.seed.to_le_bytes()).update(key.as_bytes()).finalize().as_bytes();
         let stratum = match request.stratify {
             None => "",
             Some(Strata::Rule) => catalog.rule_of(position),
             Some(Strata::AssertType) => catalog.assert_type_of(position),
             Some(Strata::Project) => catalog.project_of(position),
         };
-        ranked.push((rank, stratum, key));
+        ranked.push((rank(request.seed, &key), stratum, key));
     }
     ranked.sort_unstable();
     ranked.dedup_by_key(|(rank, ..)| *rank);

@@ -6,6 +6,7 @@ mod gptcache;
 mod hub;
 mod llama_server;
 mod prompting;
+mod queries;
 mod real;
 mod server;
 mod tiny_gguf;

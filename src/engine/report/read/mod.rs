@@ -3,19 +3,24 @@
 mod delimited;
 mod json_lines;
 mod parquet;
+mod pdf;
 mod plain;
 #[cfg(test)]
 mod tests;
 mod time;
 
+pub use pdf::pages;
 pub use plain::{lines, text};
 pub use time::Time;
 
 use super::table::Format;
 use crate::engine::error::refuse;
 use crate::engine::{Error, Result};
+use std::cell::Cell;
 use std::io::Read;
+use std::panic;
 use std::path::Path;
+use std::sync::Once;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -64,11 +69,25 @@ fn within_limit<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T, String>
     Ok((parse(bytes).map_err(|why| Error::Input(format!("{}: {why}", path.display())))?, hash))
 }
 
+/// Libraries panic on some damaged files, which here is only one more kind of bad input.
+fn without_panic<T>(work: impl FnOnce() -> T + panic::UnwindSafe) -> Option<T> {
+    thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| _ = (!QUIET.get()).then(|| report(panic))));
+    });
+    QUIET.set(true);
+    let result = panic::catch_unwind(work);
+    QUIET.set(false);
+    result.ok()
+}
+
 fn too_large() -> String {
     format!("it holds more than the limit of {} MiB; split it, or leave out unused columns", MAX_FILE_BYTES >> 20)
 }
 
-fn parse(bytes: Vec<u8>, format: Option<Format>, options: Options) -> Result<Vec<Record>, String> {
+pub fn parse(bytes: Vec<u8>, format: Option<Format>, options: Options) -> Result<Vec<Record>, String> {
     if format == Some(Format::Parquet) || bytes.starts_with(b"PAR1") {
         return parquet::read(bytes, options);
     }

@@ -1,32 +1,15 @@
 //! Parquet, of which only the wanted columns are decoded.
 
-use super::{MAX_FILE_BYTES, Options, Record, too_large};
+use super::{MAX_FILE_BYTES, Options, Record, too_large, without_panic};
 use jiff::Timestamp;
 use parquet::basic::{Compression, LogicalType, TimeUnit};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
-use std::cell::Cell;
-use std::panic;
-use std::sync::Once;
 
 pub(super) fn read(bytes: Vec<u8>, options: Options) -> Result<Vec<Record>, String> {
     without_panic(|| records(bytes, options)).unwrap_or_else(|| Err(unreadable("its pages make no sense")))
-}
-
-/// The library panics on some damaged files, which here is only one more kind of bad input.
-fn without_panic<T>(work: impl FnOnce() -> T + panic::UnwindSafe) -> Option<T> {
-    thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| _ = (!QUIET.get()).then(|| report(panic))));
-    });
-    QUIET.set(true);
-    let result = panic::catch_unwind(work);
-    QUIET.set(false);
-    result.ok()
 }
 
 fn unreadable(why: impl std::fmt::Display) -> String {

@@ -54,3 +54,27 @@ CREATE TABLE server_answers (
     entry INTEGER,                      -- the place of the query that it hit; NULL for a miss
     PRIMARY KEY (run, place)
 ) STRICT, WITHOUT ROWID;
+
+-- What a model replied while queries were generated. A resumed run asks only for what is missing here.
+CREATE TABLE replies (
+    run   INTEGER NOT NULL REFERENCES runs,
+    key   TEXT NOT NULL,                -- a hash of the model's revision, the prompt and the attempt
+    reply TEXT NOT NULL,                -- JSON
+    PRIMARY KEY (run, key)
+) STRICT;
+
+-- Everything that such a run read or made, kept or not.
+CREATE TABLE funnel_items (
+    run      INTEGER NOT NULL REFERENCES runs,
+    number   INTEGER NOT NULL,
+    stage    TEXT NOT NULL,
+    fate     TEXT NOT NULL,
+    note     TEXT NOT NULL,
+    text     TEXT NOT NULL,
+    "group"  TEXT NOT NULL,
+    answer   TEXT NOT NULL,
+    kind     TEXT NOT NULL,
+    original TEXT NOT NULL,
+    source   TEXT NOT NULL,
+    PRIMARY KEY (run, number)
+) STRICT;
