@@ -115,7 +115,11 @@ impl Form for AddGenerator {
 
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply> {
         let examples = count(self.dataset.size(Split::Test), "test example");
-        chrome.heading(ui, "Add a generator", &format!("It answers the {examples} of {}.", self.dataset.name));
+        chrome.heading(
+            ui,
+            "Add a generator",
+            &format!("It answers the {examples} of the dataset {}.", self.dataset.name),
+        );
         row(ui, "Method", |ui| {
             segments(ui, &mut self.method, &METHODS.map(|(method, name, _)| (method, name)));
             ui.label(caption(ui, METHODS.iter().find(|it| it.0 == self.method).map_or("", |it| it.2)));

@@ -116,7 +116,10 @@ impl Chrome {
     /// Fields that scroll once they would push the buttons out of the window.
     fn scrolled(&self, ui: &mut Ui, fields: impl FnOnce(&mut Ui)) {
         let foot = if self.error.is_some() { 250.0 } else { 180.0 };
-        egui::ScrollArea::vertical().max_height(ui.available_height() - foot).show(ui, fields);
+        let area = egui::ScrollArea::vertical().max_height(ui.available_height() - foot).auto_shrink([false, true]);
+        area.show(ui, |ui| {
+            egui::Frame::new().inner_margin(egui::Margin { right: 12, ..Default::default() }).show(ui, fields)
+        });
     }
 
     /// Finishes a form that starts a request, once it is complete enough to make one.

@@ -98,14 +98,14 @@ fn more(ui: &mut Ui, settings: &mut Settings) {
         segments(ui, &mut settings.schedule, &[(Schedule::Linear, "Falls to zero"), (Schedule::Constant, "Constant")]);
         number(ui, fraction(&mut settings.warmup), "of the steps to warm up");
     });
-    line(ui, "Restraint", |ui| {
+    line(ui, "Regularise", |ui| {
         number(ui, fraction(&mut settings.dropout), "dropout");
         number(ui, fraction(&mut settings.weight_decay), "weight decay");
         number(ui, DragValue::new(&mut settings.clip).range(0.0..=1e3).speed(0.05), "largest gradient norm");
     });
     line(ui, "Validation", |ui| {
-        optional_number(ui, &mut settings.validate_every, "an epoch's", "steps apart");
-        number(ui, DragValue::new(&mut settings.patience).range(1..=1000), "without a new best stop it");
+        optional_number(ui, &mut settings.validate_every, "one epoch", "between two, in steps");
+        number(ui, DragValue::new(&mut settings.patience).range(1..=1000), "without a new best end the run");
     });
     line(ui, "Limit", |ui| optional_number(ui, &mut settings.max_steps, "all", "steps"));
     row(ui, "Seed", |ui| ui.add(DragValue::new(&mut settings.seed)).accessible_name("Seed"));
@@ -122,12 +122,14 @@ impl Form for Train {
             true => (
                 "Summary ablation",
                 "Run both",
-                format!("Answers {name} with summaries and without, alike in all else, and tests the difference."),
+                format!("Answers the dataset {name} with summaries and without, and tests the difference."),
             ),
             false => (
                 "Fine-tune a model",
                 "Fine-tune",
-                format!("A T5 model learns from {name}. The best checkpoint is kept, and a stopped run resumes."),
+                format!(
+                    "A T5 model learns from the dataset {name}. The best checkpoint is kept, and a stopped run resumes."
+                ),
             ),
         };
         chrome.heading(ui, title, &purpose);

@@ -112,7 +112,10 @@ pub fn search_field(ui: &mut Ui, text: &mut String, name: &str, width: f32) -> R
 
 /// A number, with what it counts after it.
 pub fn number(ui: &mut Ui, value: DragValue, name: &str) {
-    ui.add(value).accessible_name(name);
+    let field = ui.add(value).accessible_name(name);
+    if field.gained_focus() {
+        field.scroll_to_me(None);
+    }
     ui.label(muted(ui, name));
     ui.add_space(6.0);
 }
