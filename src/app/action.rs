@@ -1,3 +1,4 @@
+pub use super::caching::{CacheAction, CacheForm, CacheTab, Swept};
 use super::loader::Browse;
 use super::session::Change;
 use super::settings::Appearance;
@@ -21,6 +22,7 @@ pub enum Screen {
     Triples,
     Assertions,
     Attention,
+    Cache,
     Runs,
     Models,
 }
@@ -77,6 +79,7 @@ pub enum Open {
     Train,
     Ablate,
     AddGenerator,
+    Cache(CacheForm),
 }
 
 /// Everything that a user can ask for, by whatever means.
@@ -98,7 +101,7 @@ pub enum Action {
     Move(Motion),
     NextUnlabelled,
     Focus(Field),
-    /// Judges the current triple or answer, and moves on.
+    /// Judges the current triple, answer, query or hit, and moves on.
     Judge(Verdict),
     Withdraw,
     Revise(u32, Change),
@@ -119,6 +122,7 @@ pub enum Action {
     Browse(Browse),
     /// Shows the comparison of the generators with these names.
     Compare([String; 2]),
+    Cache(CacheAction),
     UseModel(Box<ModelChoice>),
     /// Asks the user about so many bytes of this model, which some work may be waiting for.
     OfferDownload(u64, String, Option<Box<Work>>),

@@ -1,6 +1,6 @@
 //! The named actions. The shortcuts, the palette and the list of keys all come from this one table.
 
-use super::action::{Action, Field, Motion, Open, Screen, Tab};
+use super::action::{Action, CacheAction, CacheForm, CacheTab, Field, Motion, Open, Screen, Tab};
 use super::settings::Appearance;
 use crate::engine::review::filter::Filter;
 use crate::engine::store::labels::Verdict;
@@ -9,7 +9,7 @@ use lucide_icons::Icon;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
-    /// These need a triple or a generator's answer under the cursor.
+    /// These need a triple, a generator's answer, a query or a hit under the cursor.
     Judge,
     /// These need a triple under the cursor.
     Label,
@@ -17,7 +17,9 @@ pub enum Group {
     Model,
     /// These need a dataset on screen.
     Study,
-    /// These need a list: of triples, examples, runs or output tokens.
+    /// These need a query set on screen.
+    Cache,
+    /// These need a list: of triples, examples, queries, runs or output tokens.
     Move,
     /// These need an open workspace.
     Work,
@@ -40,6 +42,7 @@ pub fn all() -> Vec<Command> {
     let ctrl = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
     let ctrl_shift = |key| KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
     let disagreements = Filter { disagreements: true, ..Filter::default() };
+    let (tab, form) = (|tab| Action::Cache(CacheAction::Show(tab)), |form| Action::Open(Open::Cache(form)));
     let table = [
         (Judge, "Mark correct", Icon::CircleCheck, vec![plain(Key::Num1)], Action::Judge(Verdict::Correct)),
         (Judge, "Mark incorrect", Icon::CircleX, vec![plain(Key::Num2)], Action::Judge(Verdict::Incorrect)),
@@ -60,6 +63,16 @@ pub fn all() -> Vec<Command> {
         (Study, "Fine-tune a model", Icon::Dumbbell, vec![], Action::Open(Open::Train)),
         (Study, "Run the summary ablation", Icon::GitCompareArrows, vec![], Action::Open(Open::Ablate)),
         (Study, "Export the dataset", Icon::Download, vec![], Action::Open(Open::ExportDataset)),
+        (Cache, "Show the queries", Icon::MessagesSquare, vec![plain(Key::Q)], tab(CacheTab::Queries)),
+        (Cache, "Review the queries", Icon::ListChecks, vec![plain(Key::V)], tab(CacheTab::Review)),
+        (Cache, "Show the replays", Icon::ChartColumn, vec![plain(Key::R)], tab(CacheTab::Replays)),
+        (Cache, "Show the hits", Icon::Target, vec![plain(Key::H)], tab(CacheTab::Hits)),
+        (Cache, "Calibrate the threshold", Icon::SlidersHorizontal, vec![plain(Key::T)], tab(CacheTab::Threshold)),
+        (Cache, "Lower the threshold", Icon::Minus, vec![plain(Key::OpenBracket)], Action::Cache(CacheAction::Step(-1))),
+        (Cache, "Raise the threshold", Icon::Plus, vec![plain(Key::CloseBracket)], Action::Cache(CacheAction::Step(1))),
+        (Cache, "Add a replay", Icon::Play, vec![plain(Key::A)], form(CacheForm::Replay)),
+        (Cache, "Replay through a real cache", Icon::Server, vec![], form(CacheForm::Server)),
+        (Cache, "Add negatives by rule", Icon::Split, vec![], form(CacheForm::Negatives)),
         (Move, "Next row", Icon::ArrowDown, vec![plain(Key::J), plain(Key::ArrowDown)], Action::Move(Motion::Rows(1))),
         (Move, "Previous row", Icon::ArrowUp, vec![plain(Key::K), plain(Key::ArrowUp)], Action::Move(Motion::Rows(-1))),
         (Move, "Next page", Icon::ChevronsDown, vec![plain(Key::PageDown)], Action::Move(Motion::Pages(1))),
@@ -77,6 +90,9 @@ pub fn all() -> Vec<Command> {
         (Work, "Import labels", Icon::Upload, vec![ctrl(Key::I)], Action::Open(Open::Import)),
         (Work, "Build a dataset", Icon::Hammer, vec![], Action::Open(Open::BuildDataset)),
         (Work, "Import a dataset", Icon::Upload, vec![], Action::Open(Open::ImportDataset)),
+        (Work, "Import queries", Icon::Upload, vec![], form(CacheForm::Import)),
+        (Work, "Generate queries", Icon::Sparkles, vec![], form(CacheForm::Generate)),
+        (Work, "Replay the sample queries", Icon::DatabaseZap, vec![], Action::Cache(CacheAction::TrySample)),
         (Work, "Undo", Icon::Undo2, vec![ctrl(Key::Z)], Action::Undo),
         (Work, "Redo", Icon::Redo2, vec![ctrl_shift(Key::Z), ctrl(Key::Y)], Action::Redo),
         (Window, "Go to Overview", Icon::LayoutDashboard, vec![ctrl(Key::Num1)], Action::Show(Screen::Overview)),
@@ -85,6 +101,7 @@ pub fn all() -> Vec<Command> {
         (Window, "Go to Runs", Icon::History, vec![ctrl(Key::Num4)], Action::Show(Screen::Runs)),
         (Window, "Go to Models", Icon::Boxes, vec![ctrl(Key::Num5)], Action::Show(Screen::Models)),
         (Window, "Go to Assertions", Icon::Braces, vec![ctrl(Key::Num6)], Action::Show(Screen::Assertions)),
+        (Window, "Go to Cache", Icon::DatabaseZap, vec![ctrl(Key::Num7)], Action::Show(Screen::Cache)),
         (Window, "Open or create a workspace", Icon::Database, vec![ctrl(Key::O)], Action::Open(Open::Workspace)),
         (Window, "Change the labeller", Icon::UserRound, vec![ctrl(Key::L)], Action::Open(Open::Labeller)),
         (Window, "Use the light theme", Icon::Sun, vec![], Action::Appearance(Appearance::Light)),
@@ -101,6 +118,8 @@ pub fn all() -> Vec<Command> {
 pub fn spell(ctx: &egui::Context, shortcut: &KeyboardShortcut) -> String {
     match shortcut.logical_key {
         Key::Slash => "/".into(),
+        Key::OpenBracket => "[".into(),
+        Key::CloseBracket => "]".into(),
         Key::Questionmark => "?".into(),
         Key::ArrowDown => "↓".into(),
         Key::ArrowUp => "↑".into(),

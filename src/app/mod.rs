@@ -7,6 +7,7 @@ pub mod session;
 pub mod theme;
 pub mod work;
 
+mod caching;
 mod commands;
 mod dialogs;
 mod evaluating;
@@ -22,6 +23,7 @@ use crate::engine::mining::MineRequest;
 use crate::engine::run::Request;
 use crate::views::assertions::Assertions;
 use crate::views::attention::Attention;
+use crate::views::cache::Cache;
 use crate::views::models::Models;
 use crate::views::overview::Overview;
 use crate::views::runs::Runs;
@@ -67,7 +69,8 @@ pub struct Window {
     commands: Vec<Command>,
     logo: Option<egui::TextureHandle>,
     session: Session,
-    loader: Loader,
+    loader: Loader<loader::Wish>,
+    cache_loader: Loader<loader::cache::Wish>,
     /// Whether the session's workspace has been seen open.
     opened: bool,
     once_open: Option<Action>,
@@ -78,6 +81,7 @@ pub struct Window {
     triples: Triples,
     assertions: Assertions,
     attention: Attention,
+    cache: Cache,
     runs: Runs,
     models: Models,
     machine: Machine,
@@ -105,7 +109,9 @@ impl Window {
             machine: Machine::default(),
             assertions: Assertions::default(),
             attention: Attention::default(),
+            cache: Cache::default(),
             loader: Loader::new(workspace),
+            cache_loader: Loader::new(workspace),
             session: Session::open(ctx, workspace, Wish { view: triples.view.clone(), ..Wish::default() }),
             settings,
             settings_path,
@@ -139,6 +145,7 @@ impl Window {
     pub fn is_idle(&self) -> bool {
         !self.session.is_busy()
             && !self.loader.is_busy()
+            && !self.cache_loader.is_busy()
             && self.jobs.is_empty()
             && self.ctx.plugin::<KeyQueue>().lock().is_empty()
     }
@@ -170,6 +177,7 @@ impl Window {
         self.session.show(self.wish());
         let shown = self.screen == Screen::Assertions && self.session.snapshot.is_some();
         self.loader.show(ui, shown.then(|| self.assertions.wish(&self.loader.loaded, &self.settings.labeller)));
+        self.load_for_cache();
         let (busy, typing) = (self.session.is_busy(), ui.text_edit_focused());
         if self.ctx.with_plugin(|keys: &mut KeyQueue| keys.after_frame(busy, typing)) == Some(true) {
             ui.request_repaint();
@@ -184,13 +192,17 @@ impl Window {
             return welcome::unopened(ui, self.session.failure.as_deref(), actions);
         };
         let (working, writing) =
-            (self.jobs.iter().any(|job| matches!(job.work, Work::Run(_) | Work::FirstResults)), self.writing());
+            (self.jobs.iter().any(|job| matches!(job.work, Work::Run(_) | Work::FirstResults | Work::FirstReplay)), self.writing());
         match self.screen {
             Screen::Runs if !snapshot.facts.runs.is_empty() => {
                 self.runs.ui(ui, &self.session.path, &snapshot.facts, actions)
             }
             Screen::Assertions => {
                 self.assertions.ui(ui, (&self.session.path, snapshot), &self.loader, working, actions)
+            }
+            Screen::Cache => {
+                let sweeping = self.sweeping();
+                self.cache.ui(ui, &self.cache_loader, &snapshot.verdicts, (working, sweeping), actions)
             }
             Screen::Overview if snapshot.facts.run.is_none() => {
                 let recent = self.settings.recent.iter().map(Path::new).filter(|path| *path != self.session.path);
@@ -220,7 +232,7 @@ impl Window {
             current: self.current(),
             suggestion: self.suggestion,
             report: (self.screen == Screen::Overview).then_some(self.overview.everyone),
-            verdicts: self.screen == Screen::Assertions,
+            verdicts: matches!(self.screen, Screen::Assertions | Screen::Cache),
         }
     }
 
@@ -232,6 +244,9 @@ impl Window {
     fn allows(&self, group: Group) -> bool {
         match group {
             Group::Judge if self.lists_examples() => self.assertions.examples.shows_an_answer(&self.loader.loaded),
+            Group::Judge if self.screen == Screen::Cache => self.cache.list().is_some_and(|it| it.row().is_some()),
+            Group::Move if self.screen == Screen::Cache => self.cache.list().is_some(),
+            Group::Cache => self.screen == Screen::Cache && self.cache_loader.loaded.set.is_some(),
             Group::Study => self.screen == Screen::Assertions && self.loader.loaded.dataset.is_some(),
             Group::Move if self.screen == Screen::Assertions => self.lists_examples(),
             Group::Judge | Group::Label => self.screen == Screen::Triples && self.current().is_some(),

@@ -43,7 +43,7 @@ impl Window {
         match action {
             Action::Show(screen) => {
                 self.screen = screen;
-                if matches!(screen, Screen::Models | Screen::Assertions) {
+                if matches!(screen, Screen::Models | Screen::Assertions | Screen::Cache) {
                     self.survey();
                 }
             }
@@ -67,6 +67,11 @@ impl Window {
                 self.open_dialog(self.export_form(export::Source::Figure(name, figure)))
             }
             Action::Filter(filter) => (self.screen, self.triples.view.filter) = (Screen::Triples, filter),
+            Action::Cache(action) => self.perform_for_cache(action),
+            Action::Refresh if self.screen == Screen::Cache => self.cache.refresh(),
+            Action::NextUnlabelled if self.screen == Screen::Cache => self.next_unlabelled_query(),
+            Action::Judge(verdict) if self.screen == Screen::Cache => self.judge_query(Some(verdict)),
+            Action::Withdraw if self.screen == Screen::Cache => self.judge_query(None),
             Action::Refresh if self.screen == Screen::Assertions => self.assertions.examples.refresh(),
             Action::Refresh => self.session.ask(Ask::Refresh),
             Action::Move(motion) => self.move_cursor(motion),
@@ -130,6 +135,7 @@ impl Window {
     fn move_cursor(&mut self, motion: Motion) {
         match (&self.session.snapshot, self.screen) {
             (_, Screen::Assertions) => self.assertions.examples.move_cursor(motion),
+            (_, Screen::Cache) => self.cache.move_cursor(motion),
             (_, Screen::Attention) => self.attention.move_cursor(motion),
             (Some(snapshot), Screen::Runs) => self.runs.move_cursor(&snapshot.facts, motion),
             (Some(snapshot), _) => self.triples.move_cursor(snapshot.listed.len(), motion),
@@ -168,7 +174,7 @@ impl Window {
         (self.overview, self.assertions, self.attention, self.runs, self.screen) = Default::default();
         (self.run, self.opened, self.info, self.error, self.once_open) = (None, false, None, None, None);
         self.session = Session::open(&self.ctx, path, self.wish());
-        self.loader = Loader::new(path);
+        (self.loader, self.cache_loader, self.cache) = (Loader::new(path), Loader::new(path), Default::default());
     }
 
     /// Starts from the file, which another window may have changed.
@@ -192,13 +198,19 @@ impl Window {
     }
 
     pub(super) fn take_in_answers(&mut self) {
-        let (cursor, notices) = self.session.poll();
+        let verdicts = |session: &Session| session.snapshot.as_ref().map(|it| std::sync::Arc::as_ptr(&it.verdicts));
+        let (before, (cursor, notices)) = (verdicts(&self.session), self.session.poll());
+        if verdicts(&self.session) != before {
+            self.cache_loader.look();
+        }
         if let Some(place) = cursor {
             self.triples.set_cursor(place);
         }
         self.loader.poll();
-        if let Some(example) = self.session.revisit.take() {
-            self.assertions.examples.revisit(&self.loader.loaded, &example);
+        self.cache_loader.poll();
+        if let Some(key) = self.session.revisit.take() {
+            self.assertions.examples.revisit(&self.loader.loaded, &key);
+            self.cache.revisit(&key);
         }
         notices.into_iter().for_each(|notice| self.tell(notice));
         if let Some(which) = self.deferred.take_if(|_| !self.session.is_busy()) {
@@ -222,9 +234,10 @@ impl Window {
             match job.work {
                 // No triple has changed, so the list can stay as the user left it.
                 Work::Run(Request::Suggest(_)) => self.session.ask(Ask::Look),
-                Work::Run(_) | Work::Resume(_) | Work::FirstResults => {
+                Work::Run(_) | Work::Resume(_) | Work::FirstResults | Work::FirstReplay => {
                     self.session.ask(Ask::Refresh);
                     self.loader.look();
+                    self.cache_loader.look();
                 }
                 Work::Download(..) | Work::Remove(_) => self.survey(),
                 _ => {}
@@ -316,6 +329,7 @@ impl Window {
                     (loaded.finished().map(String::from).collect(), self.writing_models(&loaded.trainings));
                 some(generator::AddGenerator::new(path, shown?, others, models))
             }
+            Open::Cache(form) => self.cache_form(form),
             Open::Candidates => some(candidates::Candidates::new(snapshot?.detail.clone()?)),
         }
     }

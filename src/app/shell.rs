@@ -17,11 +17,12 @@ use egui::{Align, Align2, Frame, Layout, Margin, Panel, Role, Sense, Ui, WidgetI
 use lucide_icons::Icon;
 use std::time::Duration;
 
-const SCREENS: [(Screen, &str, Icon); 6] = [
+const SCREENS: [(Screen, &str, Icon); 7] = [
     (Screen::Overview, "Overview", Icon::LayoutDashboard),
     (Screen::Triples, "Triples", Icon::ListChecks),
     (Screen::Assertions, "Assertions", Icon::Braces),
     (Screen::Attention, "Attention", Icon::Eye),
+    (Screen::Cache, "Cache", Icon::DatabaseZap),
     (Screen::Runs, "Runs", Icon::History),
     (Screen::Models, "Models", Icon::Boxes),
 ];
@@ -133,6 +134,8 @@ impl Window {
                 if self.screen == Screen::Assertions {
                     let labelled = || self.assertions.examples.labelled(&self.loader.loaded, &snapshot.verdicts);
                     labelling(ui, snapshot, self.lists_examples().then(labelled).flatten(), actions);
+                } else if self.screen == Screen::Cache {
+                    labelling(ui, snapshot, self.cache.list().and_then(|it| it.labelled(&snapshot.verdicts)), actions);
                 } else if snapshot.facts.run.is_some() {
                     labelling(ui, snapshot, Some((snapshot.labelled, snapshot.listed.len())), actions);
                 }

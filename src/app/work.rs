@@ -1,16 +1,19 @@
 //! The kinds of work that a job can do, and what follows each.
 
-use super::action::{Action, Tab};
+use super::action::{Action, CacheAction, CacheTab, Tab};
+use super::caching::{self, Swept};
 use crate::engine::Result;
 use crate::engine::assertion::attention::Study;
 use crate::engine::assertion::dataset::build::BuildRequest;
 use crate::engine::assertion::dataset::{self, Dataset, SplitBy};
 use crate::engine::assertion::generator::predict::{Method, PredictRequest};
 use crate::engine::assertion::stored::Suggestion;
+use crate::engine::cache::judge::Queries;
+use crate::engine::cache::replay::Replay;
 use crate::engine::export::{self, Export};
 use crate::engine::mining::MineRequest;
 use crate::engine::mining::stored::choose_run;
-use crate::engine::model::{DeviceChoice, Endpoint, hub, local};
+use crate::engine::model::{DeviceChoice, Endpoint, ModelChoice, hub, local};
 use crate::engine::progress::Progress;
 use crate::engine::report::count;
 use crate::engine::report::figure::{Drawing, Picture};
@@ -28,6 +31,10 @@ pub enum Work {
     Resume(i64),
     /// Builds a dataset, of the sample if nothing is mined, and answers it by retrieval.
     FirstResults,
+    /// Imports the sample queries, and replays them.
+    FirstReplay,
+    /// Replays at every threshold.
+    Sweep(Arc<Replay>, Arc<Queries>),
     Dataset(Box<Dataset>, PathBuf),
     Export(Box<Export>, PathBuf),
     /// A table as it is on screen; `true` turns off the guard against formulas.
@@ -51,6 +58,17 @@ pub struct Machine {
     pub device: String,
     pub folder: PathBuf,
     pub models: Arc<[hub::Cached]>,
+}
+
+impl Machine {
+    pub fn lacks(&self, model: &ModelChoice) -> bool {
+        model.hub_id().is_some_and(|id| !self.models.iter().any(|it| it.complete && it.id == id))
+    }
+
+    /// The same work, after the offer to download a model if that is not here.
+    pub fn fetching(&self, model: &ModelChoice, work: Work) -> Work {
+        if self.lacks(model) { Work::Size(model.model.clone(), Some(work.into())) } else { work }
+    }
 }
 
 /// What to tell the user of a job that went well, and what to do next.
@@ -77,6 +95,8 @@ impl Work {
             Work::Run(Request::Queries(_)) => "Importing queries".into(),
             Work::Run(Request::Replay(_)) => "Replaying".into(),
             Work::Run(Request::ServerReplay(_)) => "Replaying through the server".into(),
+            Work::FirstReplay => "Replaying the sample".into(),
+            Work::Sweep(..) => "Trying every threshold".into(),
             Work::Resume(run) => format!("Resuming run {run}"),
             Work::Export(..) | Work::Dataset(..) | Work::Table(..) | Work::Numbers(..) | Work::Picture(..) => {
                 "Exporting".into()
@@ -107,6 +127,13 @@ impl Work {
             Work::FirstResults => {
                 first_results(&open()?, progress)?;
                 said("Click any cell or bar to open its examples.".into())
+            }
+            Work::FirstReplay => {
+                let next = Some(caching::first_replay(&open()?, progress)?);
+                Done { next, ..said("Mark a hit with 1 or 2, or press T to calibrate the threshold.".into()) }
+            }
+            Work::Sweep(replay, queries) => {
+                then(Action::Cache(CacheAction::Swept(Swept::run(&open()?, &replay, &queries, progress)?)))
             }
             Work::Dataset(dataset, folder) => {
                 let written = dataset::export::write(&open()?, &dataset, &folder, progress)?;
@@ -149,10 +176,12 @@ fn ran(request: &Request, outcome: Outcome) -> Done {
         Request::Sample(_) => Some(Action::Filter(Filter { sample: named("name"), ..Filter::default() })),
         Request::Dataset(_) | Request::DatasetImport(_) => Some(Action::ChooseDataset(None, Tab::Dataset)),
         Request::Ablate(_) => named("a").zip(named("b")).map(|names| Action::Compare(names.into())),
+        Request::Queries(_) => Some(caching::turn_to(&outcome, CacheTab::Queries)),
+        Request::Replay(_) | Request::ServerReplay(_) => Some(caching::turn_to(&outcome, CacheTab::Replays)),
         _ => None,
     };
     // The status bar has one line, and the screens show the rest.
-    Done { next, message: outcome.message.lines().next().map(Into::into) }
+    Done { next, message: outcome.message.lines().next().map(|line| line.trim_end_matches(':').into()) }
 }
 
 fn first_results(workspace: &Workspace, progress: &Progress) -> Result<()> {

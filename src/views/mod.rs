@@ -2,6 +2,7 @@
 
 pub mod assertions;
 pub mod attention;
+pub mod cache;
 pub mod models;
 pub mod overview;
 pub mod runs;

@@ -16,6 +16,7 @@ use lucide_icons::Icon;
 use std::sync::Arc;
 
 const CHART_HEIGHT: f32 = 216.0;
+const OPENS: &str = "Click to open the triples";
 
 pub struct Overview {
     /// Whether precision counts everyone's verdicts, or the user's alone.
@@ -79,7 +80,7 @@ impl Overview {
                 });
             } else if self.precision_as_table {
                 self.precision.ui(ui, &report.precision_table, None);
-            } else if let Some(bar) = chart::bars(ui, figure, CHART_HEIGHT) {
+            } else if let Some(bar) = chart::bars(ui, figure, CHART_HEIGHT, OPENS) {
                 actions.push(Action::Filter(Filter {
                     rule: item(figure, bar).filter(|rule| rule != "all"),
                     ..Filter::default()
@@ -205,7 +206,7 @@ fn chart_card(
     card(ui, |ui| {
         bar(ui, heading(figure.title), |ui| actions.extend(export(ui, name, figure)));
         area(ui, CHART_HEIGHT, |ui| {
-            actions.extend(chart::bars(ui, figure, CHART_HEIGHT).map(|bar| Action::Filter(filter(item(figure, bar)))));
+            actions.extend(chart::bars(ui, figure, CHART_HEIGHT, OPENS).map(|bar| Action::Filter(filter(item(figure, bar)))));
         });
     });
 }

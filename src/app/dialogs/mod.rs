@@ -1,5 +1,6 @@
 //! The modal dialogs, and what they have in common: a title, rows of fields, an error, two buttons.
 
+pub mod cache;
 pub mod candidates;
 pub mod confirm;
 pub mod dataset;
@@ -40,6 +41,11 @@ pub trait Form {
         false
     }
 
+    /// Whether it shows a text of several lines, in which Enter breaks a line and Escape only leaves the field.
+    fn edits_lines(&self) -> bool {
+        false
+    }
+
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply>;
 }
 
@@ -67,7 +73,8 @@ impl Dialog {
 
     pub fn show(&mut self, ui: &Ui) -> Option<Reply> {
         let on_button = ui.memory(|memory| memory.focused().is_some()) && !ui.text_edit_focused();
-        self.chrome.entered = !on_button && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+        let editing = self.form.edits_lines();
+        self.chrome.entered = !on_button && !editing && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         let id = Id::unique("dialog");
         let top = (ui.content_rect().height() - 600.0).clamp(48.0, 400.0) / 2.0;
         let (anchor, left, shade) = match self.form.is_aside() {
@@ -85,7 +92,7 @@ impl Dialog {
             ui.spacing_mut().item_spacing.y = 10.0;
             self.form.ui(ui, &mut self.chrome)
         });
-        let close = shown.should_close();
+        let close = shown.should_close() && !editing;
         shown.inner.or(close.then_some(Reply::Close))
     }
 }

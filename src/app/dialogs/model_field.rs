@@ -16,7 +16,7 @@ pub struct ModelField {
     /// Each model with its name. The last is the one that the user types.
     options: Vec<(String, String)>,
     chosen: usize,
-    cached: Vec<String>,
+    machine: Machine,
 }
 
 impl ModelField {
@@ -32,38 +32,48 @@ impl ModelField {
             (it.id.clone(), format!("{}{download}", it.id.rsplit('/').next().unwrap_or_default()))
         });
         let options = own.into_iter().chain(named).chain([(String::new(), "Another…".into())]).collect();
-        Self { base, options, chosen: 0, cached }
+        Self { base, options, chosen: 0, machine: machine.clone() }
     }
 
     pub fn choice(&self) -> ModelChoice {
         ModelChoice { model: self.options[self.chosen].0.trim().into(), ..self.base.clone() }
     }
 
-    fn is_missing(&self) -> bool {
-        self.choice().hub_id().is_some_and(|id| self.cached.iter().all(|cached| cached != id))
+    pub fn choose(&mut self, model: &str) {
+        self.chosen = self.options.iter().position(|it| it.0 == model).unwrap_or(self.options.len() - 1);
+        self.options[self.chosen].0 = model.into();
     }
 
     pub fn ui(&mut self, ui: &mut Ui) {
-        row(ui, "Model", |ui| {
+        self.named(ui, "Model");
+    }
+
+    pub fn named(&mut self, ui: &mut Ui, name: &str) {
+        row(ui, name, |ui| {
             ui.horizontal(|ui| {
                 let names: Vec<_> = self.options.iter().map(|(_, name)| name).enumerate().collect();
-                self.chosen = picker(ui, "Model", self.chosen, &names).unwrap_or(self.chosen);
+                self.chosen = picker(ui, name, self.chosen, &names).unwrap_or(self.chosen);
                 if self.chosen + 1 == self.options.len() {
-                    let typed = text_field(&mut self.options[self.chosen].0, "A hub id, or a folder");
+                    let typed = text_field(&mut self.options[self.chosen].0, "A hub id, a folder, or openai:NAME");
                     ui.add(typed).accessible_name("Hub id or folder");
                 }
             });
-            if self.is_missing() {
+            if self.machine.lacks(&self.choice()) {
                 ui.label(caption(ui, "It is not on this machine. You see its size before it is downloaded."));
             } else if self.choice().is_remote() {
-                ui.label(caption(ui, format!("The examples are sent to {}.", self.base.endpoint.url)));
+                let url = text_field(&mut self.base.endpoint.url, "The endpoint's URL");
+                ui.add(url).accessible_name(format!("{name}'s endpoint"));
+                ui.label(caption(ui, "The texts are sent to this server."));
             }
         });
     }
 
     /// What starts a request that uses this model, once one is named.
     pub fn start(&self, request: Request) -> Option<Action> {
-        let (model, work) = (Some(self.choice().model).filter(|model| !model.is_empty())?, Work::Run(request));
-        Some(Action::Start(if self.is_missing() { Work::Size(model, Some(work.into())) } else { work }))
+        self.fetching(Work::Run(request)).map(Action::Start)
+    }
+
+    pub fn fetching(&self, work: Work) -> Option<Work> {
+        Some(self.choice()).filter(|choice| !choice.model.is_empty()).map(|choice| self.machine.fetching(&choice, work))
     }
 }

@@ -32,7 +32,8 @@ pub struct Loaded {
     pub results: Option<Arc<Results>>,
     pub listing: Option<Arc<Listing>>,
     pub pair: Option<Arc<Pair>>,
-    pub failure: Option<String>,
+    /// Whose labels the evaluation goes by, and the last entry of the log at the time.
+    pub(super) labels: Option<(String, i64)>,
 }
 
 impl Loaded {

@@ -1,8 +1,8 @@
-//! The thread behind the loader. It reads what is quick first, and keeps what is slow.
+//! Reads for the Assertions screen: what is quick comes first, and what is slow is kept.
 
+use super::thread::Wanted;
 use super::{Browse, Curves, Listing, Loaded, Pair, Profile, Results, Wish};
 use crate::app::action::Tab;
-use crate::app::session::POLL;
 use crate::engine::Result;
 use crate::engine::assertion::dataset::Dataset;
 use crate::engine::assertion::evaluation::Evaluation;
@@ -10,62 +10,33 @@ use crate::engine::assertion::generator::Generator;
 use crate::engine::assertion::tuning::curves::Training;
 use crate::engine::progress::Progress;
 use crate::engine::store::Workspace;
-use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
 struct Worker<'a> {
-    workspace: Workspace,
+    workspace: &'a Workspace,
     progress: &'a Progress,
-    loaded: Loaded,
-    /// Whose labels the evaluation goes by, and the last entry of the log at the time.
-    labels: Option<(String, i64)>,
+    loaded: &'a mut Loaded,
 }
 
-pub(super) fn serve(path: &Path, progress: &Progress, inbox: &Receiver<Option<Wish>>, send: &dyn Fn(u64, &Loaded)) {
-    let mut worker = match Workspace::open(path) {
-        Ok(workspace) => Worker { workspace, progress, loaded: Loaded::default(), labels: None },
-        Err(error) => return send(0, &Loaded { failure: Some(error.to_string()), ..Loaded::default() }),
-    };
-    let (mut answered, mut wish, mut version) = (0, None, None);
-    loop {
-        let first = match wish {
-            Some(_) => inbox.recv_timeout(POLL),
-            None => inbox.recv().map_err(Into::into),
-        };
-        if matches!(first, Err(RecvTimeoutError::Disconnected)) {
-            return;
-        }
-        let before = answered;
-        for next in first.into_iter().chain(inbox.try_iter()) {
-            (answered, wish) = (answered + 1, next);
-        }
-        let seen = std::mem::replace(&mut version, worker.workspace.data_version().ok());
-        // What failed is tried again only when the user asks for something.
-        if answered == before && (seen == version || worker.loaded.failure.is_some()) {
-            continue;
-        }
-        if let Some(wish) = &wish {
-            worker.loaded.failure = None;
-            let updated = worker.update(wish, &|loaded| send(before, loaded));
-            worker.loaded.failure = updated.err().map(|error| error.to_string());
-        }
-        send(answered, &worker.loaded);
+impl Wanted for Wish {
+    type Loaded = Loaded;
+
+    fn read(&self, workspace: &Workspace, progress: &Progress, loaded: &mut Loaded, preview: &dyn Fn(&Loaded)) -> Result<()> {
+        Worker { workspace, progress, loaded }.update(self, preview)
     }
 }
 
 impl Worker<'_> {
-    /// `preview` is given what there is, before anything slow begins.
     fn update(&mut self, wish: &Wish, preview: &dyn Fn(&Loaded)) -> Result<()> {
-        let datasets = Dataset::all(&self.workspace)?;
+        let datasets = Dataset::all(self.workspace)?;
         let dataset = datasets.iter().find(|it| Some(it.id) == wish.dataset).or(datasets.first()).cloned();
         if dataset != self.loaded.dataset {
-            self.loaded = Loaded { dataset: dataset.clone(), ..Loaded::default() };
+            *self.loaded = Loaded { dataset: dataset.clone(), ..Loaded::default() };
         }
         self.loaded.datasets = Some(datasets);
         let Some(dataset) = &dataset else { return Ok(()) };
-        self.loaded.generators = Generator::all(&self.workspace, dataset)?;
-        self.loaded.trainings = Training::all(&self.workspace, dataset)?;
+        self.loaded.generators = Generator::all(self.workspace, dataset)?;
+        self.loaded.trainings = Training::all(self.workspace, dataset)?;
         self.progress.restart();
         match wish.tab {
             Tab::Dataset => self.profile(dataset, preview),
@@ -82,8 +53,8 @@ impl Worker<'_> {
 
     fn profile(&mut self, dataset: &Dataset, preview: &dyn Fn(&Loaded)) -> Result<()> {
         if self.loaded.profile.is_none() {
-            preview(&self.loaded);
-            self.loaded.profile = Some(Profile::read(&self.workspace, dataset, self.progress)?.into());
+            preview(self.loaded);
+            self.loaded.profile = Some(Profile::read(self.workspace, dataset, self.progress)?.into());
         }
         Ok(())
     }
@@ -95,19 +66,19 @@ impl Worker<'_> {
         let is_final =
             |old: &Curves| shown.iter().all(|it| it.done) && old.all.iter().map(|it| &it.0).eq(shown.iter().copied());
         if !self.loaded.curves.as_deref().is_some_and(is_final) {
-            self.loaded.curves = Some(Curves::read(&self.workspace, &shown)?.into());
+            self.loaded.curves = Some(Curves::read(self.workspace, &shown)?.into());
         }
         Ok(())
     }
 
     /// Scores only the generators that are new. It is the same one as before unless something changed.
     fn evaluation(&mut self, dataset: &Dataset, labeller: &str, preview: &dyn Fn(&Loaded)) -> Result<Arc<Evaluation>> {
-        let Self { workspace, progress, loaded, .. } = self;
+        let Self { workspace, progress, loaded } = self;
         let is_new = |name: &&str| loaded.evaluation.as_ref().is_none_or(|old| old.generator(name).is_none());
         let new: Vec<_> = loaded.finished().filter(is_new).map(String::from).collect();
         let labels = Some((labeller.into(), workspace.last_label()?));
         let mut evaluation = match &loaded.evaluation {
-            Some(old) if new.is_empty() && labels == self.labels => return Ok(old.clone()),
+            Some(old) if new.is_empty() && labels == loaded.labels => return Ok(old.clone()),
             Some(old) if new.is_empty() => Evaluation::clone(old),
             old => {
                 preview(loaded);
@@ -118,7 +89,7 @@ impl Worker<'_> {
             }
         };
         evaluation.refresh_labels(workspace, Some(labeller))?;
-        self.labels = labels;
+        loaded.labels = labels;
         Ok(loaded.evaluation.insert(evaluation.into()).clone())
     }
 
@@ -132,12 +103,12 @@ impl Worker<'_> {
             }
             let (browse, evaluation) = (wish.browse.clone(), self.loaded.evaluation.as_deref());
             self.loaded.listing =
-                Some(Listing::read(&self.workspace, dataset, browse, evaluation, self.progress)?.into());
+                Some(Listing::read(self.workspace, dataset, browse, evaluation, self.progress)?.into());
         }
         // The cursor may still be on an example of another dataset.
         let current = wish.current.filter(|&(split, number)| number <= dataset.size(split));
         if self.loaded.pair.as_ref().map(|pair| pair.place) != current {
-            let pair = current.map(|place| Pair::read(&self.workspace, dataset, place));
+            let pair = current.map(|place| Pair::read(self.workspace, dataset, place));
             self.loaded.pair = pair.transpose()?.map(Arc::new);
         }
         Ok(())

@@ -59,12 +59,12 @@ impl Change {
     }
 }
 
-/// A verdict on a generator's answer.
+/// A verdict on a generator's answer, a query or a cache's hit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
-    /// The key of the example, and its number in the test split.
-    pub example: (String, usize),
-    pub prediction: String,
+    /// The key of the row that an undo goes back to, and what to call it, such as `example 3`.
+    pub place: (String, String),
+    pub item: (Kind, String),
     pub verdict: Option<Verdict>,
 }
 
@@ -101,9 +101,9 @@ impl History {
     }
 
     pub fn judge(&mut self, workspace: &Workspace, labeller: &str, judgement: Judgement) -> Result<()> {
-        let Judgement { example: (place, number), prediction, verdict } = judgement;
-        let opinions = workspace.revise(Kind::Prediction, &prediction, labeller, |it| it.verdict = verdict)?;
-        self.record(place, (Kind::Prediction, prediction), opinions, format!("the verdict on example {number}"));
+        let Judgement { place: (place, name), item, verdict } = judgement;
+        let opinions = workspace.revise(item.0, &item.1, labeller, |it| it.verdict = verdict)?;
+        self.record(place, item, opinions, format!("the verdict on {name}"));
         Ok(())
     }
 

@@ -35,7 +35,7 @@ pub struct Wish {
     pub suggestion: Option<(i64, bool)>,
     /// Whether the overview is shown, and if so whether with everyone's verdicts.
     pub report: Option<bool>,
-    /// Whether the user's verdicts on generators' answers are shown.
+    /// Whether the user's verdicts on answers, queries and hits are shown.
     pub verdicts: bool,
 }
 
@@ -61,7 +61,7 @@ struct Answer {
     cursor: Option<usize>,
     /// The cursor only keeps its triple, in a list that was made anew.
     stayed: bool,
-    /// The key of the example whose verdict was undone, or could not be saved.
+    /// The key of the row whose verdict was undone, or could not be saved.
     revisit: Option<String>,
     notice: Option<Notice>,
     /// The workspace could not be opened.
@@ -73,7 +73,7 @@ pub struct Session {
     /// `None` until the workspace is open.
     pub snapshot: Option<Snapshot>,
     pub failure: Option<String>,
-    /// The key of an example that the user should be taken back to.
+    /// The key of a row that the user should be taken back to.
     pub revisit: Option<String>,
     wish: Wish,
     asked: u64,

@@ -1,4 +1,4 @@
-//! One labeller's verdicts on predictions, kept up with the log.
+//! One labeller's verdicts on predictions, queries and hits, kept up with the log.
 
 use crate::engine::Result;
 use crate::engine::store::Workspace;
@@ -6,7 +6,7 @@ use crate::engine::store::labels::{Kind, Verdict, same_labeller};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// By the key of the prediction.
+/// By the key of the item.
 pub type Verdicts = FxHashMap<String, Verdict>;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Follower {
         }
         for (number, label) in workspace.label_log(self.seen)? {
             self.seen = number;
-            if label.kind == Kind::Prediction && same_labeller(&label.labeller, labeller) {
+            if label.kind != Kind::Triple && same_labeller(&label.labeller, labeller) {
                 match label.opinion.verdict {
                     Some(verdict) => Arc::make_mut(&mut self.verdicts).insert(label.key, verdict),
                     None => Arc::make_mut(&mut self.verdicts).remove(&label.key),

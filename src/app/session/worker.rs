@@ -151,10 +151,10 @@ impl Worker {
                 saved?;
             }
             Ask::Judge(judgement) => {
-                let example = judgement.example.0.clone();
+                let place = judgement.place.0.clone();
                 self.history
                     .judge(&self.workspace, &labeller, judgement)
-                    .inspect_err(|_| self.revisit = Some(example))?;
+                    .inspect_err(|_| self.revisit = Some(place))?;
             }
             Ask::Undo | Ask::Redo => {
                 if let Some((key, what)) = self.history.travel(&self.workspace, &labeller, matches!(ask, Ask::Undo))? {

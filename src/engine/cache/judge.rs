@@ -153,4 +153,18 @@ impl<'a> Judge<'a> {
     pub fn counts(&self, decisions: &[Decision]) -> Counts {
         self.outcomes(decisions).collect()
     }
+
+    /// The places of a wrong hit and of a correct one that scores no higher, if there are such: no threshold
+    /// separates the two. Of the wrong hits, one whose query was not `cut` is preferred.
+    pub fn inversion(&self, decisions: &[Decision], cut: &[u32]) -> Option<[usize; 2]> {
+        let scored = |wanted| {
+            let places = self.outcomes(decisions).enumerate().filter(move |(_, outcome)| *outcome == wanted);
+            places.filter_map(|(at, _)| Some((at, decisions[at].score?)))
+        };
+        let (correct, lowest) = scored(Outcome::CorrectHit).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let is_whole = |at: usize| cut.binary_search(&(at as u32)).is_err();
+        let above = scored(Outcome::IncorrectHit).filter(|(_, score)| *score >= lowest);
+        let (wrong, _) = above.max_by(|a, b| is_whole(a.0).cmp(&is_whole(b.0)).then(a.1.total_cmp(&b.1)))?;
+        Some([wrong, correct])
+    }
 }

@@ -7,18 +7,15 @@ mod results;
 mod training;
 
 use super::widgets::button::Button;
-use super::widgets::{self, bar, caption};
+use super::widgets::{self, screen, screen::waiting};
 use crate::app::action::{Action, Open, Tab};
 use crate::app::loader::{Loaded, Loader, Wish};
 use crate::app::session::Snapshot;
-use crate::app::theme::tokens;
 use crate::app::work::Work;
 use crate::engine::assertion::dataset::Dataset;
-use crate::engine::progress::Progress;
-use egui::{Frame, Margin, Panel, Ui};
+use egui::Ui;
 use lucide_icons::Icon;
 use std::path::Path;
-use std::time::Duration;
 
 #[derive(Default)]
 pub struct Assertions {
@@ -61,19 +58,16 @@ impl Assertions {
         &mut self,
         ui: &mut Ui,
         (workspace, snapshot): (&Path, &Snapshot),
-        loader: &Loader,
+        loader: &Loader<Wish>,
         working: bool,
         actions: &mut Vec<Action>,
     ) {
         let loaded = &loader.loaded;
         if let Some((dataset, all)) = loaded.dataset.as_ref().zip(loaded.datasets.as_ref()) {
-            let strip = Frame::new().inner_margin(Margin::symmetric(12, 8));
-            Panel::top("tabs").resizable(false).frame(strip).show(ui, |ui| self.tabs(ui, dataset, all, actions));
+            self.tabs(ui, dataset, all, actions);
         }
-        if let Some(failure) = &loaded.failure {
-            return widgets::empty(ui, Icon::TriangleAlert, "This cannot be read", &widgets::sentence(failure), |ui| {
-                actions.extend(ui.add(Button::new("Try again")).clicked().then_some(Action::Refresh));
-            });
+        if let Some(failure) = &loader.failure {
+            return screen::unreadable(ui, failure, actions);
         }
         let Some(dataset) = &loaded.dataset else {
             if loaded.datasets.is_some() {
@@ -95,24 +89,12 @@ impl Assertions {
     }
 
     fn tabs(&self, ui: &mut Ui, dataset: &Dataset, all: &[Dataset], actions: &mut Vec<Action>) {
-        let mut asked = None;
-        let tabs = |ui: &mut Ui| {
-            let names: Vec<_> = all.iter().map(|it| (it.id, &*it.name)).collect();
-            actions.extend(
-                widgets::picker(ui, "Dataset", dataset.id, &names).map(|id| Action::ChooseDataset(Some(id), self.tab)),
-            );
-            ui.add_space(4.0);
-            ui.spacing_mut().item_spacing.x = 2.0;
-            for (tab, name, key) in [
-                (Tab::Dataset, "Dataset", "D"),
-                (Tab::Training, "Training", "T"),
-                (Tab::Results, "Results", "R"),
-                (Tab::Examples, "Examples", "E"),
-            ] {
-                let button = Button::new(name).key(key).quiet().selected(self.tab == tab);
-                actions.extend(ui.add(button).clicked().then_some(Action::ShowTab(tab)));
-            }
-        };
+        let tabs = [
+            (Tab::Dataset, "Dataset", "D"),
+            (Tab::Training, "Training", "T"),
+            (Tab::Results, "Results", "R"),
+            (Tab::Examples, "Examples", "E"),
+        ];
         let tools: &[_] = match self.tab {
             Tab::Dataset => &[
                 ("Export…", Icon::Download, Open::ExportDataset),
@@ -126,13 +108,12 @@ impl Assertions {
             Tab::Results => &[("Add a generator…", Icon::Plus, Open::AddGenerator)],
             Tab::Examples => &[],
         };
-        bar(ui, tabs, |ui| {
-            ui.spacing_mut().item_spacing.x = 6.0;
-            for &(name, icon, dialog) in tools {
-                asked = asked.or(ui.add(Button::new(name).icon(icon)).clicked().then_some(dialog));
-            }
+        screen::head(ui, tools, actions, |ui, actions| {
+            let names: Vec<_> = all.iter().map(|it| (it.id, &*it.name)).collect();
+            let picked = widgets::picker(ui, "Dataset", dataset.id, &names);
+            actions.extend(picked.map(|id| Action::ChooseDataset(Some(id), self.tab)));
+            actions.extend(screen::tabs(ui, self.tab, &tabs).map(Action::ShowTab));
         });
-        actions.extend(asked.map(Action::Open));
     }
 }
 
@@ -151,14 +132,4 @@ fn welcome(ui: &mut Ui, mined: bool, working: bool, actions: &mut Vec<Action>) {
             actions.push(Action::Open(Open::ImportDataset));
         }
     });
-}
-
-/// Stands in for what the loader has not finished.
-fn waiting(ui: &mut Ui, what: &str, progress: &Progress) {
-    ui.vertical_centered(|ui| {
-        ui.add_space((ui.available_height() * 0.45 - 20.0).max(0.0));
-        ui.label(caption(ui, what));
-        widgets::meter(ui, progress.fraction() as f32, tokens(ui).accent);
-    });
-    ui.request_repaint_after(Duration::from_millis(100));
 }

@@ -9,7 +9,7 @@ use egui_plot::{AxisHints, BarChart, GridMark, Line, PlotPoint, Points, Text};
 const THICKNESS: f64 = 0.62;
 
 /// Gives the bar that was clicked. Ctrl with the wheel zooms, and a double click resets.
-pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32) -> Option<&'f Bar> {
+pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32, opens: &str) -> Option<&'f Bar> {
     let tokens = tokens(ui);
     // The first bar is at 0, and the others below it.
     let bar_at = |y: f64| figure.bars.get((-y).round() as usize).filter(|_| y < 0.5);
@@ -67,6 +67,6 @@ pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32) -> Option<&'f Bar>
     let keyed = plot::keyed(ui, &shown.response, figure.title, figure.bars.len());
     let bar = shown.inner.or(keyed.map(|at| &figure.bars[at]))?;
     let interval = bar.interval.map_or(String::new(), |(low, high)| format!(" ({low:.2} to {high:.2})"));
-    let hint = format!("{}: {}{interval}\nClick to open the triples", bar.label, figure.format_value(bar.value));
+    let hint = format!("{}: {}{interval}\n{opens}", bar.label, figure.format_value(bar.value));
     plot::offer(shown.response, hint).then_some(bar)
 }

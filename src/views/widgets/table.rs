@@ -22,7 +22,7 @@ pub type Headings = &'static [(&'static str, &'static str)];
 
 /// Paints the rest of a tall row, given its place in the table, the place for an icon and its second
 /// line. Gives the words for what it painted.
-type Extra<'a> = &'a dyn Fn(&Ui, usize, egui::Pos2, Rect) -> String;
+pub type Extra<'a> = &'a dyn Fn(&Ui, usize, egui::Pos2, Rect) -> String;
 
 #[derive(Default)]
 pub struct TableView {

@@ -1,6 +1,7 @@
 //! The window, used through its accessibility tree, with the command line as the witness.
 
 mod assertions;
+mod cache;
 mod reviewing;
 mod shell;
 mod suggesting;

@@ -9,8 +9,7 @@ use crate::app::theme::{self, tokens};
 use crate::engine::assertion::dataset::Split;
 use crate::engine::assertion::evaluation::{Attempt, Outcome};
 use crate::engine::assertion::text;
-use crate::views::widgets::button::Button;
-use crate::views::widgets::{self, bar, caption, diff, heading_of, icon, line, paint_icon, paint_line, tag, verdict};
+use crate::views::widgets::{self, caption, diff, heading_of, icon, line, paint_icon, paint_line, tag, verdict};
 use egui::{Align, Color32, Frame, Label, Margin, Panel, ScrollArea, Sense, TextFormat, Ui, vec2};
 use lucide_icons::Icon;
 
@@ -37,21 +36,8 @@ pub fn ui(
     actions: &mut Vec<Action>,
 ) {
     let Answered { number, example, attempt } = answered;
-    let strip = Frame::new().inner_margin(Margin::symmetric(14, 10));
-    Panel::bottom("verdict").resizable(false).exact_size(50.0).frame(strip).show(ui, |ui| {
-        let mut judged = None;
-        ui.spacing_mut().item_spacing.x = 6.0;
-        let buttons = |ui: &mut Ui| {
-            let current = verdicts.get(&attempt.key).copied();
-            judged = ui.add_enabled_ui(answered.takes_verdict(), |ui| verdict::buttons(ui, current)).inner;
-            ui.label(caption(ui, "Correct means equivalent."));
-        };
-        bar(ui, buttons, |ui| {
-            let next = ui.add(Button::new("Next to label").key("U").quiet());
-            actions.extend(next.clicked().then_some(Action::NextUnlabelled));
-        });
-        actions.extend(judged.map(Action::Judge));
-    });
+    let verdict = verdicts.get(&attempt.key).copied();
+    widgets::list::verdict_bar(ui, verdict, answered.takes_verdict(), "Correct means equivalent.", actions);
     let height = ui.available_height();
     let lower = Panel::bottom(widgets::divider(ui, "answers")).resizable(true).frame(Frame::NONE);
     lower.default_size(height * 0.36).size_range(90.0..=(height - 180.0).max(90.0)).show(ui, |ui| {

@@ -5,11 +5,10 @@ use crate::app::loader::{Browse, Loaded};
 use crate::engine::assertion::dataset::Split;
 use crate::engine::assertion::evaluation::{AssertType, Outcome, Selection};
 use crate::engine::report::count;
-use crate::views::widgets::button::Button;
+use crate::views::widgets::screen::dropped;
 use crate::views::widgets::table::TableView;
 use crate::views::widgets::{self, bar, heading_of, menu, muted, picker};
 use egui::Ui;
-use lucide_icons::Icon;
 use strum::VariantArray;
 
 pub fn ui(ui: &mut Ui, browse: &Browse, loaded: &Loaded, table: &mut TableView, actions: &mut Vec<Action>) {
@@ -59,9 +58,4 @@ fn answers(ui: &mut Ui, old: &Selection, loaded: &Loaded) -> Option<Selection> {
         };
     }
     (new != *old).then_some(new)
-}
-
-/// Shows a condition, and tells whether the user dropped it.
-fn dropped(ui: &mut Ui, condition: &str) -> bool {
-    ui.add(Button::new(condition).icon(Icon::X).quiet().selected(true)).on_hover_text(condition).clicked()
 }

@@ -12,9 +12,10 @@ use crate::engine::assertion::dataset::{Example, Split};
 use crate::engine::assertion::evaluation::{Attempt, Outcome};
 use crate::engine::assertion::text;
 use crate::engine::progress::Progress;
-use crate::engine::store::labels::Verdict;
+use crate::engine::store::labels::{Kind, Verdict};
 use crate::views::widgets::button::Button;
-use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::list::List;
+use crate::views::widgets::table::Headings;
 use crate::views::widgets::{self, code, diff, paint_icon, paint_line};
 use egui::{Align, Frame, Margin, Panel, TextFormat, Ui};
 use lucide_icons::Icon;
@@ -35,15 +36,13 @@ const NEAR_DUPLICATES: Headings = &[
 pub struct Examples {
     /// As in the loader's wish.
     pub browse: (Browse, u32),
-    table: TableView,
-    /// A row of the listing's table.
-    cursor: usize,
+    list: List,
     panes: [pair::Pane; 2],
 }
 
 impl Default for Examples {
     fn default() -> Self {
-        Self { browse: Default::default(), table: TableView::showing(ANSWERS), cursor: 0, panes: Default::default() }
+        Self { browse: Default::default(), list: List::showing(ANSWERS), panes: Default::default() }
     }
 }
 
@@ -80,26 +79,22 @@ impl Examples {
             Browse::NearDuplicates => NEAR_DUPLICATES,
             Browse::Split(_) | Browse::Chosen(..) => EXAMPLES,
         };
-        (self.browse, self.table, self.cursor) = ((browse, self.browse.1 + 1), TableView::showing(headings), 0);
+        (self.browse, self.list) = ((browse, self.browse.1 + 1), List::showing(headings));
     }
 
     /// Applies the selection again.
     pub fn refresh(&mut self) {
-        (self.browse.1, self.cursor) = (self.browse.1 + 1, 0);
+        self.browse.1 += 1;
+        self.list.rewind();
     }
 
     fn listing<'l>(&self, loaded: &'l Loaded) -> Option<&'l Listing> {
         loaded.listing.as_deref().filter(|listing| listing.browse == self.browse)
     }
 
-    /// The cursor's row, unless the filter leaves none.
-    fn row(&self) -> Option<usize> {
-        Some(self.cursor).filter(|_| !self.table.order().is_empty())
-    }
-
     /// The example that the loader has to read. Those with answers are in memory already.
     pub fn place(&self, loaded: &Loaded) -> Option<(Split, usize)> {
-        self.listing(loaded).filter(|listing| listing.generator.is_none())?.places.get(self.row()?).copied()
+        self.listing(loaded).filter(|listing| listing.generator.is_none())?.places.get(self.list.row()?).copied()
     }
 
     fn answered<'l>(&self, loaded: &'l Loaded, row: usize) -> Option<Answered<'l>> {
@@ -107,35 +102,34 @@ impl Examples {
     }
 
     pub fn shows_an_answer(&self, loaded: &Loaded) -> bool {
-        self.row().and_then(|row| self.answered(loaded, row)).is_some()
+        self.list.row().and_then(|row| self.answered(loaded, row)).is_some()
     }
 
     /// This verdict on the answer on screen, if that takes one.
     pub fn judgement(&self, loaded: &Loaded, verdict: Option<Verdict>) -> Option<Judgement> {
         let Answered { number, example, attempt } =
-            self.answered(loaded, self.row()?).filter(|it| it.takes_verdict())?;
-        Some(Judgement { example: (example.key.clone(), number), prediction: attempt.key.clone(), verdict })
+            self.answered(loaded, self.list.row()?).filter(|it| it.takes_verdict())?;
+        let place = (example.key.clone(), format!("example {number}"));
+        Some(Judgement { place, item: (Kind::Prediction, attempt.key.clone()), verdict })
     }
 
     /// Of the listed answers that no rule decides, how many have the user's verdict, and how many there are.
     pub fn labelled(&self, loaded: &Loaded, verdicts: &Verdicts) -> Option<(usize, usize)> {
         let open =
-            self.table.order().iter().filter_map(|&row| self.answered(loaded, row)).filter(|it| it.needs_verdict());
+            self.list.table.order().iter().filter_map(|&row| self.answered(loaded, row)).filter(|it| it.needs_verdict());
         let counts =
             open.fold((0, 0), |(done, all), it| (done + usize::from(verdicts.contains_key(&it.attempt.key)), all + 1));
         Some(counts).filter(|(_, all)| *all > 0)
     }
 
     pub fn move_cursor(&mut self, motion: Motion) {
-        self.cursor = self.table.step(self.cursor, motion.rows(self.table.page())).unwrap_or(self.cursor);
+        self.list.move_cursor(motion);
     }
 
     /// Goes to the next answer that fits, and tells whether there was one.
     fn seek(&mut self, loaded: &Loaded, fits: impl Fn(Answered) -> bool) -> bool {
-        let order = self.table.order();
-        let (before, after) = order.split_at(order.iter().position(|&row| row == self.cursor).map_or(0, |at| at + 1));
-        let found = after.iter().chain(before).copied().find(|&row| self.answered(loaded, row).is_some_and(&fits));
-        found.and_then(|row| self.table.step(row, 0)).inspect(|&row| self.cursor = row).is_some()
+        let Some(listing) = self.listing(loaded) else { return false };
+        self.list.seek(|row| Answered::of(loaded, listing, row).is_some_and(&fits))
     }
 
     pub fn next_unlabelled(&mut self, loaded: &Loaded, verdicts: &Verdicts) -> bool {
@@ -157,7 +151,7 @@ impl Examples {
         let listing = self.listing(loaded);
         let strip = Frame::new().inner_margin(Margin::symmetric(12, 6));
         Panel::top("selection").resizable(false).frame(strip).show(ui, |ui| {
-            filters::ui(ui, &self.browse.0, loaded, &mut self.table, actions);
+            filters::ui(ui, &self.browse.0, loaded, &mut self.list.table, actions);
         });
         let Some(listing) = listing else { return super::waiting(ui, "Reading the examples…", progress) };
         if matches!(self.browse.0, Browse::Answers(_)) && listing.generator.is_none() {
@@ -168,28 +162,8 @@ impl Examples {
                 actions.extend(add.clicked().then_some(Action::Open(Open::AddGenerator)));
             });
         }
-        self.table.arrange(&listing.table);
-        if !self.table.order().contains(&self.cursor) {
-            self.cursor = self.table.order().first().copied().unwrap_or(0);
-        }
-        if let Some(row) = self.row() {
-            let width = ui.available_width();
-            let side = Panel::right(widgets::divider(ui, "example"))
-                .default_size(width * 0.6)
-                .size_range(480.0..=(width - 400.0).max(480.0));
-            side.frame(Frame::new().fill(tokens(ui).panel)).show(ui, |ui| {
-                ui.take_available_space();
-                match (Answered::of(loaded, listing, row), &loaded.pair) {
-                    (Some(answered), _) => {
-                        answer::ui(ui, &mut self.panes[0], answered, (loaded, listing), verdicts, actions)
-                    }
-                    (None, Some(pair)) => pair::ui(ui, &mut self.panes, pair, self.browse.0 == Browse::NearDuplicates),
-                    (None, None) => {}
-                }
-            });
-        }
         let assertion = listing.table.column("assertion");
-        let clicked = self.table.tall(ui, &listing.table, self.row(), &|ui, row, place, below| {
+        let extra = |ui: &Ui, row: usize, place, below| {
             let plain = TextFormat::simple(theme::mono(11.0), tokens(ui).muted);
             if let Some(Answered { example, attempt, .. }) = Answered::of(loaded, listing, row) {
                 let (symbol, color, name) = answer::look(ui, attempt, verdicts);
@@ -204,11 +178,12 @@ impl Examples {
             paint_icon(ui, place, Icon::FlaskConical, 15.0, tokens(ui).faint);
             paint_line(ui, below, Align::Min, code::unligated(start(&text), plain.font_id, plain.color));
             text
+        };
+        self.list.ui(ui, &listing.table, &extra, |ui, row| match (Answered::of(loaded, listing, row), &loaded.pair) {
+            (Some(answered), _) => answer::ui(ui, &mut self.panes[0], answered, (loaded, listing), verdicts, actions),
+            (None, Some(pair)) => pair::ui(ui, &mut self.panes, pair, self.browse.0 == Browse::NearDuplicates),
+            (None, None) => {}
         });
-        if let Some(row) = clicked {
-            self.cursor = row;
-            ui.request_repaint();
-        }
     }
 }
 
