@@ -106,7 +106,10 @@ impl Window {
             CacheAction::Sweep => {
                 let Some((replay, queries)) = loaded.replay.clone().zip(loaded.queries.clone()) else { return };
                 // The screen shows one replay, so a sweep of another is of no use any more.
-                self.jobs.iter().filter(|job| matches!(job.work, Work::Sweep(..))).for_each(|job| job.progress.cancel());
+                self.jobs
+                    .iter()
+                    .filter(|job| matches!(job.work, Work::Sweep(..)))
+                    .for_each(|job| job.progress.cancel());
                 self.spawn(Work::Sweep(replay, queries), None);
             }
             CacheAction::Swept(swept) => self.cache.take_in(loaded, swept),
@@ -155,7 +158,9 @@ impl Window {
                 Dialog::new(forms::Generate::new(path, set, models(|role| role == Role::Code), encoders))
             }
             CacheForm::Negatives => Dialog::new(forms::Negatives::new(path, set?)),
-            CacheForm::Replay => Dialog::new(forms::Replay::new(path, set?, encoders, models(|role| role == Role::Pairs))),
+            CacheForm::Replay => {
+                Dialog::new(forms::Replay::new(path, set?, encoders, models(|role| role == Role::Pairs)))
+            }
             CacheForm::Server => Dialog::new(forms::Server::new(path, set?)),
         })
     }

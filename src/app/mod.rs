@@ -191,8 +191,10 @@ impl Window {
         let Some(snapshot) = &self.session.snapshot else {
             return welcome::unopened(ui, self.session.failure.as_deref(), actions);
         };
-        let (working, writing) =
-            (self.jobs.iter().any(|job| matches!(job.work, Work::Run(_) | Work::FirstResults | Work::FirstReplay)), self.writing());
+        let (working, writing) = (
+            self.jobs.iter().any(|job| matches!(job.work, Work::Run(_) | Work::FirstResults | Work::FirstReplay)),
+            self.writing(),
+        );
         match self.screen {
             Screen::Runs if !snapshot.facts.runs.is_empty() => {
                 self.runs.ui(ui, &self.session.path, &snapshot.facts, actions)

@@ -206,7 +206,9 @@ fn chart_card(
     card(ui, |ui| {
         bar(ui, heading(figure.title), |ui| actions.extend(export(ui, name, figure)));
         area(ui, CHART_HEIGHT, |ui| {
-            actions.extend(chart::bars(ui, figure, CHART_HEIGHT, OPENS).map(|bar| Action::Filter(filter(item(figure, bar)))));
+            actions.extend(
+                chart::bars(ui, figure, CHART_HEIGHT, OPENS).map(|bar| Action::Filter(filter(item(figure, bar)))),
+            );
         });
     });
 }

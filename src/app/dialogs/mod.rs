@@ -74,7 +74,8 @@ impl Dialog {
     pub fn show(&mut self, ui: &Ui) -> Option<Reply> {
         let on_button = ui.memory(|memory| memory.focused().is_some()) && !ui.text_edit_focused();
         let editing = self.form.edits_lines();
-        self.chrome.entered = !on_button && !editing && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+        self.chrome.entered =
+            !on_button && !editing && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         let id = Id::unique("dialog");
         let top = (ui.content_rect().height() - 600.0).clamp(48.0, 400.0) / 2.0;
         let (anchor, left, shade) = match self.form.is_aside() {

@@ -64,7 +64,12 @@ impl Form for Keys {
             "Tab reaches every control. Enter or Escape leaves a text field, and keeps its text.",
         );
         let sides = [
-            &[(Group::Judge, "Labelling"), (Group::Label, "Triples"), (Group::Model, "Suggesting"), (Group::Cache, "Cache")][..],
+            &[
+                (Group::Judge, "Labelling"),
+                (Group::Label, "Triples"),
+                (Group::Model, "Suggesting"),
+                (Group::Cache, "Cache"),
+            ][..],
             &[(Group::Work, "Workspace"), (Group::Move, "Moving")],
             &[(Group::Window, "Window"), (Group::Study, "Assertions")],
         ];

@@ -28,4 +28,3 @@ pub struct Wish {
     /// The example under the cursor.
     pub current: Option<(Split, usize)>,
 }
-

@@ -87,7 +87,8 @@ impl<W: Wanted> Loader<W> {
         }
         if ended {
             self.answered = self.asked;
-            self.failure.get_or_insert_with(|| "an internal error stopped the reading; open the workspace again".into());
+            self.failure
+                .get_or_insert_with(|| "an internal error stopped the reading; open the workspace again".into());
         }
     }
 }

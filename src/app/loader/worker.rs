@@ -21,7 +21,13 @@ struct Worker<'a> {
 impl Wanted for Wish {
     type Loaded = Loaded;
 
-    fn read(&self, workspace: &Workspace, progress: &Progress, loaded: &mut Loaded, preview: &dyn Fn(&Loaded)) -> Result<()> {
+    fn read(
+        &self,
+        workspace: &Workspace,
+        progress: &Progress,
+        loaded: &mut Loaded,
+        preview: &dyn Fn(&Loaded),
+    ) -> Result<()> {
         Worker { workspace, progress, loaded }.update(self, preview)
     }
 }

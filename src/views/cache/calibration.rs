@@ -72,7 +72,9 @@ pub fn inversion(ui: &mut Ui, (places, table): &([usize; 2], Table), actions: &m
         }
     });
     ui.columns(2, |sides| {
-        for (at, (outcome, name)) in [(Outcome::IncorrectHit, "Wrong"), (Outcome::CorrectHit, "Correct")].into_iter().enumerate() {
+        for (at, (outcome, name)) in
+            [(Outcome::IncorrectHit, "Wrong"), (Outcome::CorrectHit, "Correct")].into_iter().enumerate()
+        {
             let (row, (symbol, color, _)) = (Row(table, at), hits::look(&sides[at], outcome));
             sides[at].vertical(|ui| {
                 ui.horizontal(|ui| {

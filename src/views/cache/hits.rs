@@ -37,7 +37,8 @@ pub fn look(ui: &Ui, outcome: Outcome) -> (Icon, Color32, &'static str) {
 /// Those that a set can have, hits first.
 pub fn outcomes(loaded: &Loaded) -> Vec<Outcome> {
     use Outcome::*;
-    let (grouped, ungrouped) = loaded.set.as_ref().map_or((true, true), |it| (it.facts.groups > 0, it.facts.ungrouped > 0));
+    let (grouped, ungrouped) =
+        loaded.set.as_ref().map_or((true, true), |it| (it.facts.groups > 0, it.facts.ungrouped > 0));
     let all = [
         (CorrectHit, true),
         (IncorrectHit, true),
@@ -68,9 +69,14 @@ pub fn ui(
     slider::strip(ui, Slider::of(wish, loaded), (loaded.replay.as_ref()?, counts), sweeping, actions);
     screen::strip(ui, "selection", |ui| {
         let mut chosen = None;
-        bar(ui, |ui| chosen = filters(ui, &wish.listed.0, loaded, counts), |ui| {
-            actions.extend(hits.list.table.tools(ui, "hits").map(|table| Action::ExportTable("hits", table.into())));
-        });
+        bar(
+            ui,
+            |ui| chosen = filters(ui, &wish.listed.0, loaded, counts),
+            |ui| {
+                actions
+                    .extend(hits.list.table.tools(ui, "hits").map(|table| Action::ExportTable("hits", table.into())));
+            },
+        );
         actions.extend(chosen.map(|listed| CacheAction::List(listed).into()));
     });
     let extra = |ui: &Ui, at: usize, place, below| {

@@ -149,7 +149,9 @@ impl Cache {
         ui.push_id((set.id, wish.tab as usize), |ui| {
             let drawn = match wish.tab {
                 CacheTab::Queries => loaded.contents.as_ref().map(|it| self.queries.ui(ui, set, it, actions)),
-                CacheTab::Review => loaded.review.as_ref().map(|it| review::ui(ui, &mut self.review, it, verdicts, actions)),
+                CacheTab::Review => {
+                    loaded.review.as_ref().map(|it| review::ui(ui, &mut self.review, it, verdicts, actions))
+                }
                 _ if loaded.replay.is_none() => Some(()).inspect(|()| unreplayed(ui, actions)),
                 CacheTab::Replays => self.replays.ui(ui, loaded, Slider::of(wish, loaded), actions),
                 CacheTab::Hits => hits::ui(ui, &mut self.hits, (wish, loaded), verdicts, sweeping, actions),
@@ -198,11 +200,15 @@ impl Cache {
             let picked = picker(ui, "Query set", &*set.name, &sets);
             actions.extend(picked.map(|name| CacheAction::Choose(Some(name.into()), None, tab).into()));
             actions.extend(screen::tabs(ui, tab, &TABS).map(|tab| CacheAction::Show(tab).into()));
-            if let Some(replay) = loaded.replay.as_ref().filter(|_| !matches!(tab, CacheTab::Queries | CacheTab::Review)) {
+            if let Some(replay) =
+                loaded.replay.as_ref().filter(|_| !matches!(tab, CacheTab::Queries | CacheTab::Review))
+            {
                 ui.add_space(10.0);
                 let replays: Vec<_> = loaded.replays.iter().map(|it| (&*it.name, &it.name)).collect();
                 let picked = picker(ui, "Replay", &*replay.name, &replays);
-                actions.extend(picked.map(|name| CacheAction::Choose(Some(set.name.clone()), Some(name.into()), tab).into()));
+                actions.extend(
+                    picked.map(|name| CacheAction::Choose(Some(set.name.clone()), Some(name.into()), tab).into()),
+                );
             }
         });
     }

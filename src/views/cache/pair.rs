@@ -75,7 +75,8 @@ pub fn passage(ui: &mut Ui, name: &str, text: &str, missing: &str) {
     ui.vertical(|ui| {
         ui.add_space(10.0);
         ui.label(tag(ui, name));
-        let text = if text.is_empty() { caption(ui, missing) } else { RichText::new(&text[..text.floor_char_boundary(4000)]) };
+        let text =
+            if text.is_empty() { caption(ui, missing) } else { RichText::new(&text[..text.floor_char_boundary(4000)]) };
         ui.add(Label::new(text).wrap().selectable(true));
     });
 }

@@ -48,7 +48,9 @@ impl Queries {
             }
         };
         screen::strip(ui, "about", |ui| {
-            bar(ui, about, |ui| actions.extend(self.table.tools(ui, name).map(|it| Action::ExportTable(name, it.into()))))
+            bar(ui, about, |ui| {
+                actions.extend(self.table.tools(ui, name).map(|it| Action::ExportTable(name, it.into())))
+            })
         });
         self.table.ui(ui, step.map_or(&contents.table, |step| step.2), None);
         if dropped {
@@ -61,11 +63,12 @@ impl Queries {
 /// Gives the place of the bar that was chosen.
 fn funnel(ui: &mut Ui, figure: &Figure, actions: &mut Vec<Action>) -> Option<usize> {
     let side = Panel::right(widgets::divider(ui, "funnel")).default_size(430.0).size_range(340.0..=640.0);
-    let shown = side.frame(Frame::new().fill(tokens(ui).panel).inner_margin(egui::Margin::symmetric(14, 8))).show(ui, |ui| {
-        ui.take_available_space();
-        bar(ui, heading(figure.title), |ui| actions.extend(export(ui, "funnel", figure)));
-        let height = ui.available_height().min(70.0 + 34.0 * figure.bars.len().max(3) as f32);
-        chart::bars(ui, figure, height, "Click to list them")
-    });
+    let shown =
+        side.frame(Frame::new().fill(tokens(ui).panel).inner_margin(egui::Margin::symmetric(14, 8))).show(ui, |ui| {
+            ui.take_available_space();
+            bar(ui, heading(figure.title), |ui| actions.extend(export(ui, "funnel", figure)));
+            let height = ui.available_height().min(70.0 + 34.0 * figure.bars.len().max(3) as f32);
+            chart::bars(ui, figure, height, "Click to list them")
+        });
     shown.inner.and_then(|chosen| figure.bars.iter().position(|bar| bar.label == chosen.label))
 }

@@ -32,17 +32,29 @@ fn counted(column: &str) -> Option<Outcome> {
     column.replace("misses", "miss").replace("hits", "hit").replace('_', "-").parse().ok()
 }
 
-fn counts(ui: &mut Ui, view: &mut TableView, table: &Arc<Table>, selected: Option<usize>) -> Option<(usize, &'static str)> {
+fn counts(
+    ui: &mut Ui,
+    view: &mut TableView,
+    table: &Arc<Table>,
+    selected: Option<usize>,
+) -> Option<(usize, &'static str)> {
     let height = rows::HEADER_HEIGHT + ROW_HEIGHT * table.rows.len().min(16) as f32;
     area(ui, height, |ui| view.ui(ui, table, selected))
 }
 
 impl Replays {
-    pub fn ui(&mut self, ui: &mut Ui, loaded: &Loaded, slider: Option<Slider>, actions: &mut Vec<Action>) -> Option<()> {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        loaded: &Loaded,
+        slider: Option<Slider>,
+        actions: &mut Vec<Action>,
+    ) -> Option<()> {
         let (set, replay) = (loaded.set.as_ref()?, loaded.replay.as_ref()?);
         let (compared, here) = (loaded.compared.as_ref()?, loaded.at_threshold.as_ref()?);
         let headings = &COUNTS[..COUNTS.len() - if set.facts.ungrouped > 0 { 0 } else { 2 }];
-        let [replays, kinds] = self.tables.get_or_insert_with(|| [(); 2].map(|()| TableView::showing(headings).linked()));
+        let [replays, kinds] =
+            self.tables.get_or_insert_with(|| [(); 2].map(|()| TableView::showing(headings).linked()));
         page(ui, |ui| {
             card(ui, |ui| {
                 bar(ui, heading("Replays"), |ui| {
@@ -59,7 +71,8 @@ impl Replays {
                     0 => String::new(),
                     cut => format!(" It cut {cut} of the queries at the encoder's limit."),
                 };
-                let note = format!("{} is {}.{cut} Wrong hits have a 95% interval.", replay.name, replay.facts.description);
+                let note =
+                    format!("{} is {}.{cut} Wrong hits have a 95% interval.", replay.name, replay.facts.description);
                 ui.label(caption(ui, note));
             });
             if here.kinds.categories.len() > 1 {

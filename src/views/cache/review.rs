@@ -9,7 +9,9 @@ use crate::app::theme::{self, tokens};
 use crate::engine::cache::review::Tally;
 use crate::views::widgets::page::export;
 use crate::views::widgets::table::Headings;
-use crate::views::widgets::{bar, heading_of, line, list, muted, paint_icon, paint_line, percent, screen, title, verdict};
+use crate::views::widgets::{
+    bar, heading_of, line, list, muted, paint_icon, paint_line, percent, screen, title, verdict,
+};
 use egui::{Align, Ui};
 
 pub const HEADINGS: Headings = &[("query", "Query"), ("query_kind", "Kind"), ("original", ""), ("answer", "")];

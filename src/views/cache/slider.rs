@@ -65,8 +65,10 @@ pub fn strip(
             return;
         };
         ui.label(muted(ui, "Threshold"));
-        let (threshold, (rect, _)) =
-            (slider.map_or(simulated.threshold, Slider::threshold), ui.allocate_exact_size(vec2(50.0, 20.0), Sense::hover()));
+        let (threshold, (rect, _)) = (
+            slider.map_or(simulated.threshold, Slider::threshold),
+            ui.allocate_exact_size(vec2(50.0, 20.0), Sense::hover()),
+        );
         paint_line(ui, rect, Align::Min, line(&threshold.to_string(), theme::strong(16.0), tokens(ui).text));
         match (slider, sweeping) {
             (Some(slider), _) => actions.extend(slider.ui(ui).map(|level| CacheAction::Level(level).into())),
@@ -81,6 +83,7 @@ pub fn strip(
         }
     };
     let rates = [(counts.hit_rate(), "of the queries hit"), (counts.wrong_hit_rate(), "of the judged hits are wrong")];
-    let rates: Vec<_> = rates.into_iter().filter_map(|(rate, what)| Some(format!("{} {what}", percent(rate?)))).collect();
+    let rates: Vec<_> =
+        rates.into_iter().filter_map(|(rate, what)| Some(format!("{} {what}", percent(rate?)))).collect();
     screen::strip(ui, "slider", |ui| bar(ui, left, |ui| _ = ui.label(muted(ui, rates.join("  ·  ")))));
 }

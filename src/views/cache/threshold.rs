@@ -31,7 +31,9 @@ pub fn ui(
     let Some(level) = slider.map(|it| it.level) else {
         let (heading, text) = match (&replay.facts.simulated, sweeping) {
             (None, _) => ("No scores", "Replay the set with a model to try thresholds, and to calibrate one."),
-            (_, Some(_)) => ("Trying every threshold", "What a cache holds depends on its threshold, so each is a replay."),
+            (_, Some(_)) => {
+                ("Trying every threshold", "What a cache holds depends on its threshold, so each is a replay.")
+            }
             (_, None) => ("No thresholds yet", "Try every threshold to see their counts, and to calibrate one."),
         };
         widgets::empty(ui, Icon::SlidersHorizontal, heading, text, |_| {});

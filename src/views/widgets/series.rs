@@ -101,7 +101,8 @@ fn describe(chart: &Chart, series: usize, point: Point) -> String {
         _ if value.fract() == 0.0 => value.to_string(),
         _ => format!("{value:.3}"),
     };
-    let place = chart.categories.get(point.x as usize).cloned().unwrap_or_else(|| ((point.x * 1e3).round() / 1e3).to_string());
+    let place =
+        chart.categories.get(point.x as usize).cloned().unwrap_or_else(|| ((point.x * 1e3).round() / 1e3).to_string());
     let interval = point.interval.map_or(String::new(), |(low, high)| format!(" ({} to {})", value(low), value(high)));
     format!("{}: {}{interval}\n{}: {place}", chart.series[series].name, value(point.y), chart.x_title)
 }

@@ -92,7 +92,7 @@ fn a_log_without_groups_is_calibrated_by_labelling_its_queue() {
 
     // Another program's replay is listed, and does not take the screen.
     user.types("r");
-    desk.ok("cache replay --threshold 0.5 --name loose");
+    desk.ok("cache replay --preset minilm --threshold 0.5 --name loose");
     user.waits_until(|user| user.rows().iter().any(|row| row.starts_with("loose")));
     assert!(user.sees("Replay: all-MiniLM-L6-v2@0.9"));
 }

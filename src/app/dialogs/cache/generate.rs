@@ -104,7 +104,8 @@ impl Generate {
             ui.add(field.desired_width(f32::INFINITY)).accessible_name(format!("The {task} prompt"));
         });
         self.editing = Some(task);
-        let note = |ui: &mut Ui| _ = ui.label(caption(ui, "Edited prompts are saved in a folder beside the workspace."));
+        let note =
+            |ui: &mut Ui| _ = ui.label(caption(ui, "Edited prompts are saved in a folder beside the workspace."));
         bar(ui, note, |ui| {
             self.editing.take_if(|_| ui.add(Button::new("Done").primary()).clicked());
             if ui.add(Button::new("Restore this one")).clicked() {

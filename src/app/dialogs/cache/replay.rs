@@ -32,7 +32,8 @@ pub struct Replay {
 impl Replay {
     pub fn new(workspace: &Path, set: &QuerySet, encoder: ModelField, scorer: ModelField) -> Self {
         let request = ReplayRequest { set: Some(set.name.clone()), ..ReplayRequest::default() };
-        let mut form = Self { workspace: workspace.into(), request, encoder, scorer, rescores: false, name: String::new() };
+        let mut form =
+            Self { workspace: workspace.into(), request, encoder, scorer, rescores: false, name: String::new() };
         form.take_up(Preset::default());
         form
     }
@@ -58,7 +59,11 @@ impl Replay {
         chosen.filter(|_| chosen != current).into_iter().for_each(|preset| self.take_up(preset));
         self.encoder.named(ui, "Encoder");
         row(ui, "Score", |ui| {
-            segments(ui, &mut self.rescores, &[(false, "The cosine"), (true, "A cross-encoder, on the nearest entries")])
+            segments(
+                ui,
+                &mut self.rescores,
+                &[(false, "The cosine"), (true, "A cross-encoder, on the nearest entries")],
+            )
         });
         if self.rescores {
             self.scorer.named(ui, "Scorer");

@@ -58,7 +58,13 @@ pub struct Loaded {
 impl Wanted for Wish {
     type Loaded = Loaded;
 
-    fn read(&self, workspace: &Workspace, progress: &Progress, loaded: &mut Loaded, preview: &dyn Fn(&Loaded)) -> Result<()> {
+    fn read(
+        &self,
+        workspace: &Workspace,
+        progress: &Progress,
+        loaded: &mut Loaded,
+        preview: &dyn Fn(&Loaded),
+    ) -> Result<()> {
         let sets = QuerySet::all(workspace)?;
         let set = sets.iter().find(|it| Some(&it.name) == self.set.as_ref()).or(sets.first()).cloned();
         if set != loaded.set {
@@ -92,7 +98,13 @@ fn fill<T>(part: &mut Option<Arc<T>>, make: impl FnOnce() -> Result<T>) -> Resul
 
 impl Wish {
     /// `kept` is the listing that a label has put out of date, whose rows stay.
-    fn judge(&self, workspace: &Workspace, judge: &Judge, loaded: &mut Loaded, kept: Option<Arc<Listing>>) -> Result<()> {
+    fn judge(
+        &self,
+        workspace: &Workspace,
+        judge: &Judge,
+        loaded: &mut Loaded,
+        kept: Option<Arc<Listing>>,
+    ) -> Result<()> {
         let Some(replay) = loaded.replay.clone() else { return Ok(()) };
         let sweep = self.swept.as_ref().filter(|it| it.replay == replay.id).map(|it| &*it.sweep);
         let decisions = || match sweep.zip(self.level) {

@@ -108,7 +108,8 @@ impl Listing {
             // They may have been chosen in another set, a moment ago.
             Listed::Chosen(_, places) => places.iter().copied().filter(|at| all.contains(at)).collect(),
         });
-        let (table, outcomes) = (table(judge, replay, decisions, &places), places.iter().map(|&at| outcome(at)).collect());
+        let (table, outcomes) =
+            (table(judge, replay, decisions, &places), places.iter().map(|&at| outcome(at)).collect());
         Self { listed: listed.clone(), table: table.into(), outcomes, places }
     }
 }

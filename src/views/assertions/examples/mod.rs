@@ -115,8 +115,13 @@ impl Examples {
 
     /// Of the listed answers that no rule decides, how many have the user's verdict, and how many there are.
     pub fn labelled(&self, loaded: &Loaded, verdicts: &Verdicts) -> Option<(usize, usize)> {
-        let open =
-            self.list.table.order().iter().filter_map(|&row| self.answered(loaded, row)).filter(|it| it.needs_verdict());
+        let open = self
+            .list
+            .table
+            .order()
+            .iter()
+            .filter_map(|&row| self.answered(loaded, row))
+            .filter(|it| it.needs_verdict());
         let counts =
             open.fold((0, 0), |(done, all), it| (done + usize::from(verdicts.contains_key(&it.attempt.key)), all + 1));
         Some(counts).filter(|(_, all)| *all > 0)
