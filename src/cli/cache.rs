@@ -5,7 +5,7 @@ use super::terminal::aligned;
 use super::{Terminal, choice, wrong_usage};
 use crate::engine::cache::calibrate::check_limit;
 use crate::engine::cache::log::ImportRequest;
-use crate::engine::cache::replay::{Replay, ReplayRequest};
+use crate::engine::cache::replay::{Replay, ReplayRequest, Simulated};
 use crate::engine::cache::set::QuerySet;
 use crate::engine::cache::strategy::{Preset, Strategy};
 use crate::engine::export::{CacheScope, Source, TableName};
@@ -97,7 +97,7 @@ impl LogFlags {
 pub struct QueryFlags {
     /// A log to import first, with the columns query and group
     file: Option<PathBuf>,
-    /// A set of the workspace [default: the newest]
+    /// A set of the workspace [default: the one used last]
     #[arg(long, value_name = "NAME", conflicts_with = "file")]
     set: Option<String>,
     #[command(flatten)]
@@ -118,7 +118,7 @@ impl QueryFlags {
 }
 
 #[derive(clap::Args)]
-#[command(mut_arg("model", |model| model.required(false)))]
+#[command(mut_arg("model", |model| model.required(false).default_value("").hide_default_value(true)))]
 struct StrategyFlags {
     /// In place of --model, and downloaded if need be: all-MiniLM-L6-v2; the VaryGen paper's distilbert-base-uncased;
     /// or its SBERT, which is MiniLM with quora-distilroberta-base
@@ -134,14 +134,15 @@ struct StrategyFlags {
     #[arg(long, value_name = "N")]
     capacity: Option<usize>,
     #[command(flatten)]
-    model: Option<ModelFlags>,
+    model: ModelFlags,
 }
 
 impl StrategyFlags {
     /// `None` when no flag was given.
     fn strategy(self) -> Option<Strategy> {
         let Self { preset, scorer, top_k, capacity, model } = self;
-        if preset.is_none() && model.is_none() {
+        let mut model = model.choice();
+        if preset.is_none() && model.model.is_empty() {
             return (scorer.is_some() || top_k.or(capacity).is_some())
                 .then(|| wrong_usage("name an encoder with --model or --preset"));
         }
@@ -150,12 +151,10 @@ impl StrategyFlags {
         if top_k.is_some() && scorer.is_none() {
             wrong_usage("--top-k is for a cross-encoder; name one with --scorer");
         }
-        Some(Strategy {
-            model: model.map_or(usual.model, ModelFlags::choice),
-            scorer,
-            top_k: top_k.unwrap_or(1),
-            capacity,
-        })
+        if preset.is_some() {
+            model.model = usual.model.model;
+        }
+        Some(Strategy { model, scorer, top_k: top_k.unwrap_or(1), capacity })
     }
 }
 
@@ -186,7 +185,7 @@ impl ReplayCommand {
 
 #[derive(clap::Args)]
 pub struct Report {
-    /// The query set [default: the newest]
+    /// The query set [default: the one used last]
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
     /// Use this labeller's verdicts alone [default: the majority's]
@@ -260,15 +259,24 @@ impl Calibrate {
     }
 }
 
-/// A new replay with this strategy, which costs little when the workspace has its embeddings.
+/// The newest replay with this strategy, or else a new one.
 fn replay_of(
-    strategy: Strategy,
+    mut strategy: Strategy,
     set: &QuerySet,
     workspace: &Workspace,
     progress: &Progress,
 ) -> crate::engine::Result<Replay> {
     strategy.models().iter().try_for_each(|model| model.fetch(progress))?;
     progress.restart();
+    strategy.settle()?;
+    // A folder or a server may hold another model by now.
+    let is_same =
+        |it: &Simulated| it.strategy == strategy && strategy.model.modified().is_none() && !strategy.model.is_remote();
+    if let Some(known) =
+        Replay::all(workspace, set)?.into_iter().rfind(|it| it.facts.simulated.as_ref().is_some_and(is_same))
+    {
+        return Ok(known);
+    }
     let request = ReplayRequest { set: Some(set.name.clone()), strategy, ..ReplayRequest::default() };
     Replay::find(
         workspace,

@@ -109,6 +109,7 @@ impl Generate {
         let mut request = if self.preset.is_some() { request.paper() } else { request };
         request.check().unwrap_or_else(|error| wrong_usage(error));
         request.settle(workspace)?;
+        request.source.check(workspace)?;
         terminal.execute_with(&fetched, workspace, Request::Generate(request.into()))
     }
 }
@@ -128,7 +129,7 @@ fn embedder(name: String, url: Option<String>, writer: &ModelChoice) -> ModelCho
 
 #[derive(clap::Args)]
 pub struct Negatives {
-    /// The query set [default: the newest]
+    /// The query set [default: the one used last]
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
     /// What to call the new set
@@ -185,7 +186,7 @@ impl Funnel {
 
 #[derive(clap::Args)]
 pub struct Review {
-    /// The query set [default: the newest]
+    /// The query set [default: the one used last]
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
     /// The same seed and set give the same sample

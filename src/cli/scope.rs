@@ -33,7 +33,7 @@ impl ScopeFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing from a cache study")]
 pub struct CacheFlags {
-    /// The query set [default: the newest]
+    /// The query set [default: the one used last]
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
     /// The replay [default: the set's newest]

@@ -100,6 +100,7 @@ impl Request {
                 Request::Answers(request) => request.name = None,
                 Request::Queries(request) => request.name = None,
                 Request::Replay(request) => request.name = None,
+                Request::ServerReplay(request) => request.name = None,
                 Request::Generate(request) => request.name = None,
                 Request::Negatives(request) => request.name = None,
                 _ => {}
@@ -207,9 +208,13 @@ pub fn settle_name(name: &mut Option<String>, usual: &str, taken: &[String], kin
         }
         Some(given) if is_taken(given) => refuse!("there is already a {kind} called {given}; choose another name"),
         Some(given) => Some(given.into()),
-        None => std::iter::once(usual.clone())
-            .chain((2..).map(|number| format!("{usual}-{number}")))
-            .find(|it| !is_taken(it)),
+        None => Some(free_name(&usual, taken)),
     };
     Ok(())
+}
+
+/// `wanted`, with a number after it if it is taken.
+pub fn free_name(wanted: &str, taken: &[String]) -> String {
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}-{number}")));
+    names.find(|name| !taken.iter().any(|other| other.eq_ignore_ascii_case(name))).unwrap_or_default()
 }

@@ -3,6 +3,8 @@
 use super::wording::on_one_line;
 use crate::engine::report::read;
 use crate::engine::{Error, Result};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 /// The most characters in a passage, which a small encoder then reads whole.
@@ -68,30 +70,35 @@ fn document(path: &Path, name: &str) -> Result<Vec<Passage>> {
     if passages.is_empty() { Err(Error::Input("it has no text".into())) } else { Ok(passages) }
 }
 
-/// Each section is cut by itself. Front matter, code blocks and comments are left out.
+/// Each section is cut by itself, and begins with its heading. Front matter, code blocks and HTML are left out.
 fn markdown(name: &str, text: &str) -> Vec<Passage> {
-    let body = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).map_or(text, |(_, body)| body);
-    let (mut sections, mut closer) = (vec![(name.to_owned(), String::new())], None);
-    let mut lines = body.lines().map(str::trim).peekable();
-    while let Some(line) = lines.next() {
-        let is_rule =
-            |line: &str| line.len() > 2 && (line.bytes().all(|b| b == b'=') || line.bytes().all(|b| b == b'-'));
-        let marked = line.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
-        if let Some(end) = closer {
-            closer = closer.filter(|_| !line.contains(end));
-        } else if let Some(fence) = ["```", "~~~"].into_iter().find(|fence| line.starts_with(fence)) {
-            closer = Some(fence).filter(|_| !line.trim_start_matches(['`', '~']).contains(fence));
-        } else if line.starts_with("<!--") {
-            closer = Some("-->").filter(|end| !line.contains(end));
-        } else if let Some(heading) =
-            marked.or_else(|| lines.next_if(|next| !line.is_empty() && is_rule(next)).map(|_| line))
-        {
-            sections.push((format!("{name}, {}", heading.trim_matches(['#', ' '])), String::new()));
-        } else if let Some((_, section)) = sections.last_mut().filter(|_| !is_rule(line)) {
-            section.extend([line, "\n"]);
+    let (mut sections, mut heading, mut body) = (Vec::new(), String::new(), String::new());
+    let (mut in_heading, mut is_prose) = (false, true);
+    for event in Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_TABLES) {
+        let written = if in_heading { &mut heading } else { &mut body };
+        match event {
+            Event::Start(Tag::Heading { .. }) => {
+                sections.push((take(&mut heading), take(&mut body)));
+                in_heading = true;
+            }
+            Event::End(TagEnd::Heading(_)) => in_heading = false,
+            Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_)) => is_prose = false,
+            Event::End(TagEnd::CodeBlock | TagEnd::MetadataBlock(_)) => is_prose = true,
+            Event::Text(text) | Event::Code(text) if is_prose => written.push_str(&text),
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => written.push(' '),
+            Event::Start(Tag::Paragraph | Tag::Item | Tag::TableHead | Tag::TableRow) => written.push_str("\n\n"),
+            _ => {}
         }
     }
-    sections.iter().flat_map(|(place, section)| cut(place, section)).collect()
+    sections.push((heading, body));
+    let passages = |(heading, body): (String, String)| match &*heading {
+        "" => cut(name, &body),
+        _ => {
+            let colon = if heading.ends_with(char::is_alphanumeric) { ":" } else { "" };
+            cut(&format!("{name}, {heading}"), &format!("{heading}{colon} {}", body.trim_start()))
+        }
+    };
+    sections.into_iter().filter(|(_, body)| !body.trim().is_empty()).flat_map(passages).collect()
 }
 
 /// Fills passages with whole paragraphs, or failing that with sentences, or words.
@@ -133,7 +140,7 @@ mod tests {
         let text = "---\ntitle: T\n---\nIntro.\n\n## Fines ##\n<!-- a\nb -->\nPay\nsoon.\n```sh\n# code\n```\nHours\n===\n#1 is open.";
         let found: Vec<_> =
             markdown("a.md", text).into_iter().map(|it| format!("{}: {}", it.place, it.text.unwrap())).collect();
-        assert_eq!(found, ["a.md: Intro.", "a.md, Fines: Pay soon.", "a.md, Hours: #1 is open."]);
+        assert_eq!(found, ["a.md: Intro.", "a.md, Fines: Fines: Pay soon.", "a.md, Hours: Hours: #1 is open."]);
     }
 
     proptest::proptest! {

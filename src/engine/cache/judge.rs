@@ -137,11 +137,13 @@ impl<'a> Judge<'a> {
                 Some(_) => Outcome::CorrectMiss,
             };
         };
+        let (own, other) = (&self.queries.all[query], &self.queries.all[entry as usize]);
         match (self.label(query, entry).0, groups[query].zip(groups[entry as usize])) {
             (Standing::Correct, _) => Outcome::CorrectHit,
             (Standing::Incorrect, _) => Outcome::IncorrectHit,
             (_, Some((own, other))) if own == other => Outcome::CorrectHit,
             (_, Some(_)) => Outcome::IncorrectHit,
+            (_, None) if own.is_negative_of(other) || other.is_negative_of(own) => Outcome::IncorrectHit,
             (_, None) => Outcome::UnjudgedHit,
         }
     }

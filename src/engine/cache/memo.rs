@@ -3,6 +3,7 @@
 use super::set::Query;
 use crate::engine::Result;
 use crate::engine::error::refuse;
+use crate::engine::model::local::products;
 use crate::engine::model::{Embedder, Info, ModelChoice, PairScorer};
 use crate::engine::progress::Progress;
 use crate::engine::store::Workspace;
@@ -11,10 +12,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Texts that are embedded, and then committed, together.
 const BATCH: usize = 1024;
+/// Queries whose cosines are computed together.
+const ROWS: usize = 128;
+/// The least cosine between two vectors of one text, which leaves room for a server's rounding.
+const SAME_VECTOR: f32 = 0.99;
 
 /// What a model's results are stored under.
 fn name_of(model: &Info) -> String {
-    blake3::hash(format!("{}\0{}\0{}", model.name, model.revision, model.precision).as_bytes()).to_hex()[..16].into()
+    let Info { name, revision, precision, window, .. } = model;
+    blake3::hash(format!("{name}\0{revision}\0{precision}\0{}", window.unwrap_or(0)).as_bytes()).to_hex()[..16].into()
 }
 
 /// The vectors of some queries, each of length 1.
@@ -35,6 +41,9 @@ impl Vectors {
         let name = &name_of(model.info());
         let stored = workspace.rows("SELECT key FROM embeddings WHERE model = ?", [name], |row| row.get(0))?;
         let mut known: FxHashSet<String> = stored.into_iter().collect();
+        if let Some(query) = queries.iter().find(|query| known.contains(&query.key())) {
+            Self::check_unchanged(workspace, model, query, progress)?;
+        }
         let new: Vec<_> = queries.iter().filter(|query| known.insert(query.key())).collect();
         progress.set_activity(&format!("Embedding with {}", model.info().name));
         for batch in new.chunks(BATCH) {
@@ -55,6 +64,31 @@ impl Vectors {
             progress.advance(batch.len() as f64 / new.len() as f64);
         }
         Ok(())
+    }
+
+    /// A server can put another model behind a name, and a folder can change its pooling, with no new revision.
+    fn check_unchanged(workspace: &Workspace, model: &dyn Embedder, query: &Query, progress: &Progress) -> Result<()> {
+        let old = Self::load(workspace, model.info(), std::slice::from_ref(query))?.values;
+        let new = model.embed(std::slice::from_ref(&query.text), progress)?.concat();
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        if old.len() != new.len() || dot(&old, &new) < SAME_VECTOR * dot(&new, &new).sqrt() {
+            let name = &model.info().name;
+            refuse!(
+                "{name} no longer gives the vectors that this workspace has of it; give the new model another name"
+            );
+        }
+        Ok(())
+    }
+
+    /// Each query's cosines with all of them, in order.
+    pub fn cosines(&self, queries: std::ops::Range<usize>) -> impl Iterator<Item = Result<Vec<f32>>> {
+        let (width, end) = (self.width, queries.end);
+        queries.step_by(ROWS).flat_map(move |first| {
+            match products(&self.values[first * width..end.min(first + ROWS) * width], &self.values, width) {
+                Ok(block) => block.chunks(self.cut.len()).map(|row| Ok(row.to_vec())).collect(),
+                Err(error) => vec![Err(error)],
+            }
+        })
     }
 
     pub fn load(workspace: &Workspace, model: &Info, queries: &[Query]) -> Result<Self> {

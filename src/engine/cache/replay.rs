@@ -10,7 +10,7 @@ use crate::engine::error::refuse;
 use crate::engine::model::{Info, PairScorer};
 use crate::engine::progress::Progress;
 use crate::engine::report::grouped;
-use crate::engine::run::{Outcome, flag, settle_name};
+use crate::engine::run::{Outcome, flag, free_name, settle_name};
 use crate::engine::store::{Workspace, json, to_json};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
@@ -89,12 +89,13 @@ impl Replay {
         if let Some(saved) = Self::all(workspace, set)?.into_iter().find(|replay| replay.run == run) {
             return Ok(saved);
         }
-        workspace.write(|db| {
-            Self::settle_name(workspace, set, &mut Some(name.into()), "")?;
+        let name = workspace.write(|db| {
+            let name = free_name(name, &Self::all(workspace, set)?.into_iter().map(|it| it.name).collect::<Vec<_>>());
             let values = params![run, set.id, name, to_json(facts)?, to_json(&decisions)?];
-            Ok(db.execute("INSERT INTO replays VALUES (NULL, ?, ?, ?, ?, ?)", values)?)
+            db.execute("INSERT INTO replays VALUES (NULL, ?, ?, ?, ?, ?)", values)?;
+            Ok(name)
         })?;
-        Self::find(workspace, set, Some(name))
+        Self::find(workspace, set, Some(&name))
     }
 
     /// By the places of the queries.

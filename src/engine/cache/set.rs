@@ -1,17 +1,21 @@
 //! Query sets, and the keys that labels on queries and hits hang on.
 
+use super::rules::Rule;
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::report::count;
-use crate::engine::run::{Outcome, settle_name};
+use crate::engine::run::{Outcome, free_name, settle_name};
 use crate::engine::store::{Workspace, json, to_json};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use rusqlite::params;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 const KEY_DIGITS: usize = 16;
 pub const QUESTION: &str = "question";
 pub const VARIATION: &str = "variation";
+pub const MODEL_NEGATIVE: &str = "model-negative";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
@@ -33,6 +37,11 @@ impl Query {
         format!("q{}", &blake3::hash(self.text.trim().as_bytes()).to_hex()[..KEY_DIGITS])
     }
 
+    /// Whether it was made from `question` to need another answer.
+    pub fn is_negative_of(&self, question: &Query) -> bool {
+        self.original == question.text && (self.kind == MODEL_NEGATIVE || self.kind.parse::<Rule>().is_ok())
+    }
+
     /// A hard negative of this question. It is alone in its group, and its answer is not known.
     pub(super) fn negative(&self, text: String, kind: &str) -> Self {
         let (original, source) = (self.text.clone(), self.source.clone());
@@ -45,8 +54,21 @@ impl Query {
 pub(super) fn questions(queries: &[Query]) -> Vec<&Query> {
     let (mut chosen, mut seen) = (queries.iter().collect::<Vec<_>>(), FxHashSet::default());
     chosen.sort_by_key(|query| (query.kind != QUESTION, query.kind == VARIATION));
-    chosen.retain(|it| seen.insert((&it.group, if it.group.is_empty() { &*it.text } else { "" })));
+    chosen.retain(|it| seen.insert((it.group.to_lowercase(), if it.group.is_empty() { &*it.text } else { "" })));
     chosen
+}
+
+/// The queries in their order, with each negative at a seeded place after its question. One that came first would
+/// be stored, and the wrong hit would count against the question's kind.
+pub(super) fn with_negatives(queries: &[&Query], negatives: &[&Query], seed: u64) -> Vec<Query> {
+    let first: FxHashMap<_, _> = queries.iter().enumerate().rev().map(|(at, it)| (&it.text, at)).collect();
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut placed: Vec<_> = queries.iter().enumerate().map(|(at, &it)| (at as f64, it)).collect();
+    placed.extend(negatives.iter().map(|&it| {
+        (random.random_range(first.get(&it.original).map_or(0.0, |&at| at as f64)..=queries.len() as f64), it)
+    }));
+    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    placed.into_iter().map(|(_, query)| query.clone()).collect()
 }
 
 /// The key of a hit: those of its two queries, whichever came first.
@@ -89,14 +111,17 @@ pub struct QuerySet {
 }
 
 impl QuerySet {
-    /// Newest first.
+    /// The one that a run last made, imported or replayed is first.
     pub fn all(workspace: &Workspace) -> Result<Vec<Self>> {
-        workspace.rows("SELECT id, run, name, hash, facts FROM query_sets ORDER BY id DESC", [], |row| {
+        let sql = "SELECT id, run, name, hash, facts FROM query_sets
+                   LEFT JOIN (SELECT outcome ->> 'set' AS used, max(id) AS last FROM runs GROUP BY used) ON used = name
+                   ORDER BY coalesce(last, run) DESC";
+        workspace.rows(sql, [], |row| {
             Ok(Self { id: row.get(0)?, run: row.get(1)?, name: row.get(2)?, hash: row.get(3)?, facts: json(row, 4)? })
         })
     }
 
-    /// The one with this name, or the newest.
+    /// The one with this name, or the one used last.
     pub fn find(workspace: &Workspace, name: Option<&str>) -> Result<Self> {
         let all = Self::all(workspace)?;
         match all.iter().find(|set| name.is_none_or(|name| set.name.eq_ignore_ascii_case(name.trim()))) {
@@ -137,11 +162,11 @@ impl QuerySet {
         if queries.is_empty() {
             refuse!("{origin} gives no queries");
         }
-        let grouped = || queries.iter().map(|query| &query.group).filter(|group| !group.is_empty());
+        let grouped = || queries.iter().map(|query| query.group.to_lowercase()).filter(|group| !group.is_empty());
         let (groups, ungrouped) = (grouped().collect::<FxHashSet<_>>().len(), queries.len() - grouped().count());
         let facts = Facts { origin: origin.into(), queries: queries.len(), groups, ungrouped };
-        workspace.write(|db| {
-            Self::settle_name(workspace, &mut Some(name.into()), "")?;
+        let name = workspace.write(|db| {
+            let name = free_name(name, &Self::all(workspace)?.into_iter().map(|set| set.name).collect::<Vec<_>>());
             let values = params![run, name, Self::hash_of(queries), to_json(&facts)?];
             let id = db.prepare_cached("INSERT INTO query_sets VALUES (NULL, ?, ?, ?, ?)")?.insert(values)?;
             let mut insert = db.prepare_cached("INSERT INTO queries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
@@ -158,9 +183,9 @@ impl QuerySet {
                     it.source
                 ])?;
             }
-            Ok(())
+            Ok(name)
         })?;
-        Self::find(workspace, Some(name))
+        Self::find(workspace, Some(&name))
     }
 
     pub fn queries(&self, workspace: &Workspace) -> Result<Vec<Query>> {

@@ -127,11 +127,12 @@ impl Simulation<'_> {
                     self.decide(cache, query, best, *threshold);
                 }
             }
-            // Dropping what every cache has evicted would move all the vectors, so only the block is sifted.
-            pool.truncate(held);
-            pooled.truncate(held * width);
-            pool.extend(block.iter().filter(|&&query| caches.iter().any(|cache| cache.holds[query as usize])));
-            pooled.extend(pool[held..].iter().flat_map(|&query| self.vectors.of(query as usize)));
+            // With no capacity nothing is evicted, so only the block needs sifting.
+            let settled = if self.capacity.is_some() { 0 } else { held };
+            let sifted = pool.split_off(settled);
+            pool.extend(sifted.iter().filter(|&&query| caches.iter().any(|cache| cache.holds[query as usize])));
+            pooled.truncate(settled * width);
+            pooled.extend(pool[settled..].iter().flat_map(|&query| self.vectors.of(query as usize)));
             progress.advance(block.len() as f64 / order.len() as f64);
         }
         Ok(caches.into_iter().map(|cache| cache.decisions).collect())

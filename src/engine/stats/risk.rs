@@ -52,8 +52,14 @@ pub fn most_lenient(settings: &[Evidence], limit: f64) -> Finding {
         STARTS[..count].iter().map(|times| settings.iter().position(|it| it.cases >= times * least)).collect()
     };
     let Some(starts) = (1..=STARTS.len()).rev().find_map(starts_of) else {
-        let fullest = (0..settings.len()).rev().max_by_key(|&at| settings[at].cases);
-        return Finding { safe: None, hope: fullest.zip(cases_needed(0.0, 1, limit, ALPHA)) };
+        let hope = |(at, it): (usize, &Evidence)| {
+            Some((at, cases_needed(it.errors as f64 / it.seen.max(1) as f64, it.seen + 1, limit, ALPHA)?))
+        };
+        let hopes = settings.iter().enumerate().filter_map(hope);
+        return Finding {
+            safe: None,
+            hope: hopes.min_by_key(|&(at, needed)| needed.saturating_sub(settings[at].cases)),
+        };
     };
     let (mut finding, mut alpha) = (Finding::default(), 0.0);
     for (at, &Evidence { cases, seen, errors }) in settings.iter().enumerate() {
@@ -96,6 +102,7 @@ mod tests {
         let (at, bound) = most_lenient(&[whole(3, 0), whole(59, 0), whole(70, 9)], 0.05).safe.unwrap();
         assert!(at == 1 && (bound - (1.0 - 0.05_f64.powf(1.0 / 59.0))).abs() < 1e-9);
         assert_eq!(most_lenient(&[Evidence { cases: 100, seen: 20, errors: 0 }], 0.05).hope, Some((0, 59)));
+        assert_eq!(most_lenient(&[whole(20, 0), whole(50, 25)], 0.05).hope, Some((0, 59)));
         assert_eq!(most_lenient(&[whole(100, 30)], 0.05), Finding::default());
     }
 

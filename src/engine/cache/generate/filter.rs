@@ -58,10 +58,10 @@ impl Filter<'_> {
     /// Drops the questions whose passage is not among the `top` nearest.
     pub fn retrieve(&self, questions: &mut [Item], passages: &[&Query], top: usize, progress: &Progress) -> Result<()> {
         let vectors = self.vectors(&[passages, &kept(questions)].concat(), progress)?;
-        for (at, question) in (passages.len()..).zip(remaining(questions)) {
+        for (cosines, question) in vectors.cosines(passages.len()..vectors.cut.len()).zip(remaining(questions)) {
             progress.check()?;
-            let scores: Vec<_> = (0..passages.len()).map(|passage| cosine(&vectors, at, passage)).collect();
-            let own = passages.iter().zip(&scores).filter(|(passage, _)| passage.source == question.query.source);
+            let scores = &cosines?[..passages.len()];
+            let own = passages.iter().zip(scores).filter(|(passage, _)| passage.source == question.query.source);
             let own = own.fold(f32::MIN, |best, (_, &score)| best.max(score));
             let place = 1 + scores.iter().filter(|&&score| score > own).count();
             if place > top {
@@ -99,9 +99,11 @@ impl Filter<'_> {
     pub fn repeats(&self, items: &mut [Item], others: &[&Query], progress: &Progress) -> Result<()> {
         let all = [others, &kept(items)].concat();
         let (vectors, mut nearest) = (self.vectors(&all, progress)?, Vec::new());
-        for (at, query) in all.iter().enumerate().skip(others.len()) {
+        for ((at, query), cosines) in
+            all.iter().enumerate().skip(others.len()).zip(vectors.cosines(others.len()..all.len()))
+        {
             progress.check()?;
-            let alike = (0..at).map(|other| (cosine(&vectors, at, other), &all[other].text)).filter(|it| it.0 >= ALIKE);
+            let alike = cosines?.into_iter().zip(all[..at].iter().map(|it| &it.text)).filter(|it| it.0 >= ALIKE);
             let doubtful = alike.filter(|(_, text)| **text != query.original && contrast(text, &query.text).is_none());
             nearest.push(doubtful.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, text)| text.clone()));
         }

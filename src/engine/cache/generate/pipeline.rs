@@ -7,7 +7,7 @@ use super::stages::Writer;
 use crate::engine::Result;
 use crate::engine::cache::funnel::{Fate, Funnel, Item, Stage, kept};
 use crate::engine::cache::rules;
-use crate::engine::cache::set::{Query, QuerySet};
+use crate::engine::cache::set::{QUESTION, QuerySet, VARIATION, with_negatives};
 use crate::engine::cache::wording::Seen;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
@@ -22,6 +22,7 @@ const LONGEST_QUESTION: usize = 400;
 impl GenerateRequest {
     pub fn carry_out(&self, workspace: &Workspace, run: i64, progress: &Progress) -> Result<Outcome> {
         let (mut passages, mut given) = self.source.read(workspace)?;
+        let inputs = QuerySet::hash_of(&passages.iter().chain(&given).map(|it| it.query.clone()).collect::<Vec<_>>());
         progress.set_activity(&format!("Loading {}", self.model.model));
         let embedder = (self.filter || !passages.is_empty()).then(|| self.embedder.embedder(progress)).transpose()?;
         let model = self.model.generator(progress)?;
@@ -80,6 +81,7 @@ impl GenerateRequest {
         outcome.figures["model"] = serde_json::json!(model.info());
         outcome.message +=
             &format!("\nThe model read {} tokens and wrote {}.", grouped(input as usize), grouped(output as usize));
+        outcome.inputs = inputs;
         outcome.figures["judged"] = can_judge.into();
         if self.filter && !can_judge {
             outcome.message += "\nThe model failed its trial as a judge, so only the rules and the encoder filtered.";
@@ -100,7 +102,8 @@ impl GenerateRequest {
     fn save(&self, workspace: &Workspace, funnel: &Funnel) -> Result<Outcome> {
         funnel.save(workspace)?;
         let items = funnel.items.iter().filter(|item| item.is_kept() && item.stage >= Stage::Question);
-        let mut queries: Vec<Query> = items.map(|item| item.query.clone()).collect();
+        let (mut queries, negatives): (Vec<_>, Vec<_>) =
+            items.map(|item| &item.query).partition(|it| [QUESTION, VARIATION].contains(&&*it.kind));
         if queries.is_empty() {
             refuse!(
                 "no question is left; `testloom export funnel-items --run {}` shows why, and a stronger model may do better{}",
@@ -115,7 +118,7 @@ impl GenerateRequest {
             funnel.run,
             self.name.as_deref().unwrap_or_default(),
             &origin,
-            &queries,
+            &with_negatives(&queries, &negatives, self.seed),
         )?))
     }
 }

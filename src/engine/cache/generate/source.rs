@@ -5,6 +5,7 @@ use crate::engine::cache::funnel::{Fate, Item, Stage};
 use crate::engine::cache::qasper;
 use crate::engine::cache::set::{QUESTION, Query, QuerySet, questions};
 use crate::engine::error::refuse;
+use crate::engine::report::read::is_table;
 use crate::engine::run::flag;
 use crate::engine::store::Workspace;
 use crate::engine::{Error, Result};
@@ -54,6 +55,11 @@ impl Source {
             }
             Source::Set(name) => *name = QuerySet::find(workspace, Some(name))?.name,
         }
+        Ok(())
+    }
+
+    /// Finds out, before a model is downloaded, whether anything can be read.
+    pub fn check(&self, workspace: &Workspace) -> Result<()> {
         self.read(workspace).map(drop)
     }
 
@@ -70,7 +76,7 @@ impl Source {
                 for path in paths {
                     if documents::has_extension(path, "json") {
                         asked.extend(qasper::read(path)?);
-                    } else if ["csv", "jsonl", "parquet"].iter().any(|it| documents::has_extension(path, it)) {
+                    } else if is_table(path) {
                         refuse!(
                             "{} is a table; `testloom cache import` makes it a set, which --set names",
                             path.display()

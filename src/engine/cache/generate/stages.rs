@@ -5,7 +5,7 @@ use super::prompts::Task;
 use super::{GenerateRequest, parse};
 use crate::engine::Result;
 use crate::engine::cache::funnel::{Fate, Item, Stage};
-use crate::engine::cache::set::{QUESTION, Query, VARIATION};
+use crate::engine::cache::set::{MODEL_NEGATIVE, QUESTION, Query, VARIATION};
 use crate::engine::progress::Progress;
 use minijinja::context;
 
@@ -13,7 +13,6 @@ const TOKENS_A_FACT: usize = 40;
 const TOKENS_A_QUESTION: usize = 48;
 /// In characters. Some of Qasper's answers are pages long.
 const LONGEST_SHOWN_ANSWER: usize = 400;
-const MODEL_NEGATIVE: &str = "model-negative";
 
 pub struct Writer<'a> {
     pub request: &'a GenerateRequest,

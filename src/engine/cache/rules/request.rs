@@ -3,14 +3,11 @@
 use super::{Rule, list, negatives};
 use crate::engine::Result;
 use crate::engine::cache::funnel::{Funnel, kept};
-use crate::engine::cache::set::{QuerySet, questions};
+use crate::engine::cache::set::{QuerySet, questions, with_negatives};
 use crate::engine::cache::wording::Seen;
 use crate::engine::error::refuse;
 use crate::engine::run::{Outcome, flag};
 use crate::engine::store::Workspace;
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
@@ -57,17 +54,12 @@ impl NegativesRequest {
         let queries = set.queries(workspace)?;
         let mut funnel = Funnel { run, items: negatives(&questions(&queries), &self.rules, self.seed) };
         Seen::of(&queries).sift(&mut funnel.items);
-        let (mut added, mut random) = (kept(&funnel.items), ChaCha8Rng::seed_from_u64(self.seed));
+        let added = kept(&funnel.items);
         if added.is_empty() {
             refuse!("no rule gives a new query for {}; the rules know English, and change only what is safe", set.name);
         }
         // The order of a log matters to a cache, so it stays, and the negatives go in between.
-        let mut is_added = [vec![false; queries.len()], vec![true; added.len()]].concat();
-        is_added.shuffle(&mut random);
-        added.shuffle(&mut random);
-        let (mut old, mut added) = (queries.iter(), added.into_iter());
-        let all: Vec<_> =
-            is_added.into_iter().filter_map(|is| if is { added.next() } else { old.next() }).cloned().collect();
+        let all = with_negatives(&queries.iter().collect::<Vec<_>>(), &added, self.seed);
         funnel.save(workspace)?;
         let (name, origin) =
             (self.name.as_deref().unwrap_or_default(), format!("{}, with negatives by rule", set.name));

@@ -23,7 +23,7 @@ CREATE INDEX queries_by_key ON queries (key);
 
 -- What models have said of texts, so that none is asked twice.
 CREATE TABLE embeddings (
-    model  TEXT NOT NULL,               -- a hash of its revision and precision
+    model  TEXT NOT NULL,               -- a hash of its name, revision, precision and window
     key    TEXT NOT NULL,
     vector BLOB NOT NULL,               -- little-endian f32, of length 1
     cut    INTEGER NOT NULL,            -- the text was longer than the model reads
@@ -42,9 +42,10 @@ CREATE TABLE replays (
     id        INTEGER PRIMARY KEY,
     run       INTEGER NOT NULL REFERENCES runs,
     query_set INTEGER NOT NULL REFERENCES query_sets,
-    name      TEXT NOT NULL,
+    name      TEXT NOT NULL COLLATE NOCASE,
     facts     TEXT NOT NULL,            -- JSON; the strategy, its threshold and its models
-    decisions TEXT NOT NULL             -- JSON; what the cache did with each query
+    decisions TEXT NOT NULL,            -- JSON; what the cache did with each query
+    UNIQUE (query_set, name)
 ) STRICT;
 
 -- What a real cache has answered so far, so that its replay can be resumed.
