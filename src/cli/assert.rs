@@ -36,6 +36,10 @@ pub enum Assert {
     Import(assert_predict::Import),
     /// Train and test a model with summaries and one without, and compare them
     Ablate(Box<assert_train::Ablate>),
+    /// Run the generators' answers in their tests: do they compile, pass and kill mutants?
+    Verify(super::java::Verify),
+    /// Find the tests that assert nothing, and write a patch with assertions that pass
+    Propose(Box<super::java::Propose>),
 }
 
 impl Assert {
@@ -51,6 +55,8 @@ impl Assert {
             Assert::Predict(command) => command.run(&open()?, terminal),
             Assert::Import(command) => command.run(&open()?, terminal),
             Assert::Ablate(command) => command.run(&open()?, terminal),
+            Assert::Verify(command) => command.run(&open()?, terminal),
+            Assert::Propose(command) => command.run(&open()?, terminal),
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct Predict {
     /// How many retrieved examples a prompted model is shown
     #[arg(long, value_name = "N", default_value_t = 0)]
     shots: usize,
-    /// The generator that hand-over gives way to, or that is filtered
+    /// The generator that hand-over gives way to, or that is filtered or re-ranked
     #[arg(long, value_name = "NAME")]
     from: Option<String>,
     /// The similarity below which hand-over gives way [default: chosen on the validation split]
@@ -72,7 +72,7 @@ impl Predict {
             ..
         } = self;
         let method = self.method.unwrap_or(if self.model.is_some() { Method::Model } else { Method::Retrieval });
-        let (asks, builds) = (method == Method::Model, matches!(method, Method::HandOver | Method::Filtered));
+        let (asks, builds) = (method == Method::Model, method == Method::HandOver || method.sifts());
         let flags = [
             ("model", self.model.is_some(), asks),
             ("shots", shots > 0, asks),
@@ -81,7 +81,7 @@ impl Predict {
             ("max-input", max_input.is_some(), asks),
             ("from", from.is_some(), builds),
             ("threshold", threshold.is_some(), method == Method::HandOver),
-            ("summary", self.summary.is_some(), method != Method::Filtered),
+            ("summary", self.summary.is_some(), !method.sifts()),
         ];
         if let Some((flag, ..)) = flags.iter().find(|&&(_, given, applies)| given && !applies) {
             wrong_usage(format!("--{flag} does not apply to --method {method}"));

@@ -28,14 +28,15 @@ pub fn run(path: &Path, terminal: Terminal) -> Result<()> {
     if comparisons.iter().any(|comparison| !comparison.agrees) {
         terminal.warn("the GPU does not compute what the CPU does; use --device cpu, or a precision that agrees");
     }
+    let (java, java_text) = super::doctor_java::report();
     let object = serde_json::json!({
         "version": version, "window": cfg!(feature = "gui"), "display": has_display, "threads": threads,
         "workspace": path.to_string_lossy(), "workspace_format": workspace.map(|workspace| workspace.format()),
-        "device": device, "gpu": !comparisons.is_empty(), "gpu_check": comparisons,
+        "device": device, "gpu": !comparisons.is_empty(), "gpu_check": comparisons, "java": java,
     });
     let text = format!(
         "testloom   {version}\nwindow     {window}\nthreads    {threads}\nworkspace  {}: {state}\n\
-         models on  {device}\nGPU        {gpu}",
+         models on  {device}\nGPU        {gpu}{java_text}",
         path.display()
     );
     terminal.print(&object, &text)

@@ -10,8 +10,10 @@ mod cache_generate;
 mod cache_server;
 mod dataset;
 mod doctor;
+mod doctor_java;
 mod export;
 mod filter;
+mod java;
 mod label;
 mod mine;
 mod model;
@@ -74,6 +76,9 @@ enum Command {
     /// Make queries, replay them through a semantic cache, and calibrate its threshold
     #[command(subcommand)]
     Cache(cache::Cache),
+    /// Run Java tests in the sandbox, and measure their coverage
+    #[command(subcommand)]
+    Java(java::Java),
     /// Bring data into the workspace
     #[command(subcommand)]
     Import(label::Import),
@@ -149,6 +154,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Dataset(command) => command.run(&open()?, terminal),
         Command::Assert(command) => command.run(open, terminal),
         Command::Cache(command) => command.run(&open()?, terminal),
+        Command::Java(command) => command.run(&open()?, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),
         Command::Runs => runs::list(&open()?, terminal),

@@ -124,7 +124,7 @@ impl Terminal {
 }
 
 /// File names and notes must not steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }
 

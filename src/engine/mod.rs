@@ -2,6 +2,7 @@
 
 pub mod assertion;
 pub mod cache;
+pub mod coverage;
 pub mod export;
 pub mod java;
 pub mod mining;
@@ -10,6 +11,7 @@ pub mod progress;
 pub mod report;
 pub mod review;
 pub mod run;
+pub mod runner;
 pub mod stats;
 pub mod store;
 

@@ -4,15 +4,20 @@
 use super::assertion::dataset::{self, build::BuildRequest};
 use super::assertion::generator::import::AnswersRequest;
 use super::assertion::generator::predict::PredictRequest;
+use super::assertion::propose::ProposeRequest;
 use super::assertion::suggest::{self, SuggestRequest};
 use super::assertion::tuning::TrainRequest;
 use super::assertion::tuning::ablate::AblateRequest;
+use super::assertion::verify::VerifyRequest;
 use super::cache::{self, replay::ReplayRequest};
+use super::coverage::suite::SuiteRequest;
 use super::error::refuse;
 use super::mining::{self, MineRequest};
 use super::progress::Progress;
 use super::review::import::{self, ImportRequest};
 use super::review::sample::{self, SampleRequest};
+use super::runner::build::Origin;
+use super::runner::{Permission, Settings};
 use super::store::Workspace;
 use super::store::runs::{ActiveRun, Run, Status};
 use super::{Error, Result};
@@ -40,6 +45,9 @@ pub enum Request {
     ServerReplay(cache::server::ServerRequest),
     Generate(Box<cache::generate::GenerateRequest>),
     Negatives(cache::rules::NegativesRequest),
+    Suite(SuiteRequest),
+    Verify(VerifyRequest),
+    Propose(Box<ProposeRequest>),
 }
 
 /// What a run that went well gives back.
@@ -76,6 +84,9 @@ impl Request {
             Request::ServerReplay(request) => request.arguments(),
             Request::Generate(request) => request.arguments(),
             Request::Negatives(request) => request.arguments(),
+            Request::Suite(request) => request.arguments(),
+            Request::Verify(request) => request.arguments(),
+            Request::Propose(request) => request.arguments(),
         };
         command_line(workspace, arguments)
     }
@@ -83,7 +94,36 @@ impl Request {
     /// Runs the request as a new run. One that cannot start leaves no record.
     pub fn execute(mut self, workspace: &Workspace, progress: &Progress) -> Result<Outcome> {
         self.settle(workspace)?;
+        if let Some((settings, origins)) = self.running(workspace)? {
+            settings.check(&origins, workspace.path())?;
+        }
         self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
+    }
+
+    /// If it runs Java: how, and in which projects.
+    fn running(&self, workspace: &Workspace) -> Result<Option<(&Settings, Vec<Origin>)>> {
+        Ok(match self {
+            Request::Suite(request) => Some((&request.settings, vec![request.origin.clone()])),
+            Request::Verify(request) => Some((&request.settings, request.origins(workspace)?)),
+            Request::Propose(request) => Some((&request.settings, vec![request.origin.clone()])),
+            _ => None,
+        })
+    }
+
+    /// What the user has to allow before it can run. This reads the projects, so it can take a moment.
+    pub fn wanted(&mut self, workspace: &Workspace) -> Result<Vec<Permission>> {
+        self.settle(workspace)?;
+        self.running(workspace)?
+            .map_or(Ok(Vec::new()), |(settings, origins)| settings.wanted(&origins, workspace.path()))
+    }
+
+    pub fn allow(&mut self, permission: &Permission) {
+        match self {
+            Request::Suite(request) => request.settings.allow(permission),
+            Request::Verify(request) => request.settings.allow(permission),
+            Request::Propose(request) => request.settings.allow(permission),
+            _ => {}
+        }
     }
 
     /// What a run makes keeps its name for good, so the command of a finished run, given again, gets a new one.
@@ -128,6 +168,9 @@ impl Request {
             Request::ServerReplay(request) => request.settle(workspace)?,
             Request::Generate(request) => request.settle(workspace)?,
             Request::Negatives(request) => request.settle(workspace)?,
+            Request::Suite(request) => request.settle()?,
+            Request::Verify(request) => request.settle(workspace)?,
+            Request::Propose(request) => request.settle()?,
         }
         Ok(())
     }
@@ -149,6 +192,9 @@ impl Request {
             Request::ServerReplay(request) => request.carry_out(workspace, run.id, progress),
             Request::Generate(request) => request.carry_out(workspace, run.id, progress),
             Request::Negatives(request) => request.carry_out(workspace, run.id),
+            Request::Suite(request) => request.carry_out(workspace, run.id, progress),
+            Request::Verify(request) => request.carry_out(workspace, run.id, progress),
+            Request::Propose(request) => request.carry_out(workspace, run.id, progress),
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();

@@ -7,10 +7,12 @@ pub mod dataset;
 pub mod evaluation;
 pub mod generator;
 pub mod input;
+pub mod propose;
 pub mod stored;
 pub mod suggest;
 pub mod text;
 pub mod tuning;
+pub mod verify;
 
 mod recipe;
 mod retrieval;

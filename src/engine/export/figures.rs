@@ -4,6 +4,7 @@ use super::{Export, TableName, narrowed};
 use crate::engine::Result;
 use crate::engine::assertion::dataset::lengths::Measure;
 use crate::engine::assertion::tuning::losses;
+use crate::engine::coverage::stored as covered;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
 use crate::engine::report::figure::{Drawing, Figure};
@@ -26,6 +27,9 @@ pub enum FigureName {
     ScoresByLength,
     EditDistances,
     Overlap,
+    Stages,
+    Strength,
+    Coverage,
     Thresholds,
     TradeOff,
     BestScores,
@@ -50,6 +54,9 @@ impl FigureName {
             FigureName::ScoresByLength => TableName::ScoresByLength,
             FigureName::EditDistances => TableName::EditDistances,
             FigureName::Overlap => TableName::Overlap,
+            FigureName::Stages => TableName::Stages,
+            FigureName::Strength => TableName::Verification,
+            FigureName::Coverage => TableName::Coverage,
             FigureName::Thresholds | FigureName::TradeOff => TableName::Thresholds,
             FigureName::BestScores => TableName::BestScores,
             FigureName::HitsByKind => TableName::HitsByKind,
@@ -92,6 +99,15 @@ impl FigureName {
             FigureName::ScoresByType => Box::new(evaluation()?.by_type().chart()),
             FigureName::ScoresByLength => Box::new(evaluation()?.by_length().chart()),
             FigureName::EditDistances => Box::new(evaluation()?.edit_distances().chart()),
+            FigureName::Stages | FigureName::Strength => match evaluation()? {
+                it if it.verified().next().is_none() => {
+                    refuse!("there is nothing to draw yet; `testloom assert verify` runs the answers")
+                }
+                it => Box::new(if self == FigureName::Stages { it.stages().chart() } else { it.strength_chart() }),
+            },
+            FigureName::Coverage => {
+                Box::new(covered::figure(&covered::files(workspace, covered::choose_run(workspace, export.run)?)?))
+            }
             FigureName::Overlap => match evaluation()?.overlap_plot() {
                 plot if plot.intersections.is_empty() => {
                     refuse!("there is nothing to draw; no generator has an exact match")

@@ -10,10 +10,12 @@ pub use scope::Scope;
 
 use super::Result;
 use super::assertion::dataset::{self, Dataset, lengths};
-use super::assertion::evaluation::{self, breakdown, comparison};
+use super::assertion::evaluation::{self, breakdown, comparison, execution};
+use super::assertion::propose;
 use super::assertion::stored::{self as predictions, Suggestion};
 use super::assertion::tuning::losses;
 use super::cache::{self as study, tables as replays};
+use super::coverage::stored as covered;
 use super::error::refuse;
 use super::progress::Progress;
 use super::report::table::{self, Cell, Column, Format, Table, Type::*, row};
@@ -58,6 +60,14 @@ pub enum TableName {
     Overlap,
     Comparisons,
     Answers,
+    Verification,
+    Stages,
+    Trials,
+    Proposals,
+    Executions,
+    TestResults,
+    Coverage,
+    CoverageLines,
     QuerySets,
     Queries,
     Funnel,
@@ -137,6 +147,14 @@ impl TableName {
             TableName::Overlap => breakdown::OVERLAP,
             TableName::Comparisons => comparison::COMPARISONS,
             TableName::Answers => evaluation::tables::ANSWERS,
+            TableName::Verification => execution::VERIFICATION,
+            TableName::Stages => execution::BY_STAGE,
+            TableName::Trials => execution::TRIALS,
+            TableName::Proposals => propose::PROPOSALS,
+            TableName::Executions => covered::EXECUTIONS,
+            TableName::TestResults => covered::TESTS,
+            TableName::Coverage => covered::FILES,
+            TableName::CoverageLines => covered::LINES,
             TableName::QuerySets => replays::SETS,
             TableName::Queries => replays::QUERIES,
             TableName::Funnel => study::funnel::FUNNEL,
@@ -184,7 +202,17 @@ impl TableName {
         use TableName::*;
         matches!(
             self,
-            Scores | ScoresByType | ScoresByLength | ShortAndLong | EditDistances | Overlap | Comparisons | Answers
+            Scores
+                | ScoresByType
+                | ScoresByLength
+                | ShortAndLong
+                | EditDistances
+                | Overlap
+                | Comparisons
+                | Answers
+                | Verification
+                | Stages
+                | Trials
         )
     }
 
@@ -266,6 +294,7 @@ impl Export {
         let (view, history) = (&self.view, self.table == TableName::LabelHistory);
         let (labeller, review) = (view.labeller.as_deref(), || Review::open(workspace, self.run));
         let (scope, evaluation) = (&self.scope, || self.scope.evaluation(workspace, labeller, progress));
+        let suite = || covered::choose_run(workspace, self.run);
         let table = match self.table {
             TableName::Triples => {
                 let mut review = review()?;
@@ -309,6 +338,14 @@ impl Export {
             TableName::Overlap => evaluation()?.overlap_table(),
             TableName::Comparisons => evaluation()?.comparisons_table(),
             TableName::Answers => return Ok(scope.answers(evaluation()?)),
+            TableName::Verification => evaluation()?.verification_table(),
+            TableName::Stages => evaluation()?.stages().table(),
+            TableName::Trials => evaluation()?.trials_table(),
+            TableName::Proposals => propose::table(workspace, self.run)?,
+            TableName::Executions => covered::executions_table(&covered::executions(workspace, suite()?)?),
+            TableName::TestResults => covered::tests_table(&covered::executions(workspace, suite()?)?),
+            TableName::Coverage => covered::files_table(&covered::files(workspace, suite()?)?),
+            TableName::CoverageLines => covered::lines_table(&covered::files(workspace, suite()?)?),
             TableName::Funnel => self.funnel(workspace)?.table(),
             TableName::FunnelItems => self.funnel(workspace)?.items_table(None),
             TableName::QuerySample => self.source(workspace, progress).review()?.sample_table(labeller),

@@ -55,6 +55,11 @@ pub fn projects(root: &Path) -> Vec<ProjectFolder> {
     found
 }
 
+/// Each file's path relative to the folder, and on disk.
+pub fn java_files(root: &Path) -> Vec<(String, PathBuf)> {
+    ProjectFolder { name: String::new(), root: root.into(), others: Vec::new() }.list().files
+}
+
 impl ProjectFolder {
     pub fn list(&self) -> Listing {
         let mut listing = Listing::default();
@@ -94,12 +99,16 @@ fn walker(root: &Path) -> WalkDir {
 
 fn wanted(root: &Path, entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    let is_output = OUTPUT_FOLDERS.contains(&&*name)
-        && entry.path().parent().is_some_and(has_build_file)
-        && !has_build_file(entry.path());
     // What a link inside the tree points to is met under its own name.
     let is_alias = entry.path_is_symlink() && fs::canonicalize(entry.path()).is_ok_and(|to| to.starts_with(root));
-    !(name.starts_with('.') || is_output || is_alias)
+    !(name.starts_with('.') || is_build_output(entry.path()) || is_alias)
+}
+
+pub fn is_build_output(path: &Path) -> bool {
+    OUTPUT_FOLDERS.iter().any(|name| path.ends_with(name))
+        && path.is_dir()
+        && path.parent().is_some_and(has_build_file)
+        && !has_build_file(path)
 }
 
 fn has_build_file(folder: &Path) -> bool {
@@ -115,7 +124,7 @@ fn is_java(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
 }
 
-fn relative(root: &Path, path: &Path) -> String {
+pub fn relative(root: &Path, path: &Path) -> String {
     let parts = path.strip_prefix(root).unwrap_or(path).iter();
     parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

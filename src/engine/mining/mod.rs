@@ -1,7 +1,9 @@
 //! Mines test, focal method and summary triples from Java projects.
 
 pub mod loose;
+pub mod sample;
 pub mod search;
+pub mod silent;
 pub mod stored;
 pub mod triple;
 pub mod words;
@@ -9,13 +11,13 @@ pub mod words;
 mod discover;
 mod link;
 mod project;
-mod sample;
 mod save;
 mod suite;
 #[cfg(test)]
 mod tests;
 mod trace;
 
+pub use discover::{is_build_output, java_files, relative};
 pub use link::Preset;
 
 use super::error::refuse;

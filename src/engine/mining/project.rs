@@ -84,6 +84,8 @@ pub struct Test {
     pub unlinked: Option<&'static str>,
     pub search: String,
     pub triples: Vec<Triple>,
+    /// It asserts, verifies or expects something.
+    pub checks: bool,
 }
 
 pub struct Triple {
@@ -179,12 +181,12 @@ fn link_all(units: &[Unit], preset: Preset, progress: &Progress, mined: &mut Min
         tests.par_iter().map(move |&test| {
             progress.check()?;
             let trace = trace::trace(suite, test, &set_up);
-            Ok((test, link::link(preset, suite, test, &trace), trace.assertions))
+            Ok((test, link::link(preset, suite, test, &trace), trace.assertions, trace.checks))
         })
     });
     let linked: Vec<_> = linked.collect::<Result<_>>()?;
 
-    let mut ids: Vec<_> = linked.iter().flat_map(|(_, outcome, _)| &outcome.candidates).map(|it| it.method).collect();
+    let mut ids: Vec<_> = linked.iter().flat_map(|(_, outcome, ..)| &outcome.candidates).map(|it| it.method).collect();
     ids.sort_unstable();
     ids.dedup();
     let describe = |id: MethodId| {
@@ -198,7 +200,7 @@ fn link_all(units: &[Unit], preset: Preset, progress: &Progress, mined: &mut Min
     mined.methods = ids.into_par_iter().map(describe).collect();
 
     let digests: FxHashMap<_, _> = mined.methods.iter().map(|(id, method)| (*id, method.digest)).collect();
-    let finish = |(id, outcome, assertions): (MethodId, link::Outcome, Vec<trace::Assertion>)| {
+    let finish = |(id, outcome, assertions, checks): (MethodId, link::Outcome, Vec<trace::Assertion>, bool)| {
         let member = member(id);
         let (source, lines) = (units[member.file].text.as_str(), lines(member.file));
         let mut triples = Vec::new();
@@ -224,7 +226,7 @@ fn link_all(units: &[Unit], preset: Preset, progress: &Progress, mined: &mut Min
         let ends = triples.iter().map(|triple| triple.span.start).chain([member.span.end]);
         let between: Vec<_> = starts.zip(ends).map(|(start, end)| Span::new(start, end).of(source)).collect();
         let search = search::document(&[&member.class, &member.name], &between);
-        Test { member, candidates: outcome.candidates, unlinked: outcome.unlinked, search, triples }
+        Test { member, candidates: outcome.candidates, unlinked: outcome.unlinked, search, triples, checks }
     };
     mined.tests = linked.into_par_iter().map(finish).collect();
     mined.triple_count = mined.tests.iter().map(|test| test.triples.len()).sum();

@@ -79,6 +79,23 @@ pub fn triples_with_key(workspace: &Workspace, key: &str) -> Result<Vec<u32>> {
     workspace.rows("SELECT id FROM triples WHERE key = ? ORDER BY id", [key], |row| row.get(0))
 }
 
+/// The same, each with the name and the folder of its project.
+pub fn copies_of(workspace: &Workspace, key: &str) -> Result<Vec<(u32, String, String)>> {
+    let sql = "SELECT triples.id, name, root FROM triples
+               JOIN projects ON triples.id BETWEEN first_triple AND first_triple + projects.triples - 1 WHERE key = ?";
+    workspace.rows(sql, [key], |row| row.try_into())
+}
+
+/// The assertions of all the triples of this one's test. Those have consecutive ids.
+pub fn assertions_beside(workspace: &Workspace, triple: u32) -> Result<Vec<Span>> {
+    let sql = "WITH RECURSIVE beside (id, test) AS (
+                   SELECT id, test FROM triples WHERE id = ?
+                   UNION SELECT triples.id, test FROM beside JOIN triples USING (test)
+                         WHERE triples.id IN (beside.id - 1, beside.id + 1))
+               SELECT span_start, span_end FROM beside JOIN triples USING (id) ORDER BY id";
+    workspace.rows(sql, [triple], |row| Ok(Span::new(row.get(0)?, row.get(1)?)))
+}
+
 /// A test or a production method.
 #[derive(Clone, Debug)]
 pub struct Member {

@@ -20,6 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/002-predictions.sql"),
     include_str!("migrations/003-datasets.sql"),
     include_str!("migrations/004-cache.sql"),
+    include_str!("migrations/005-runner.sql"),
 ];
 
 /// Checking every page of a larger file would make opening slow. Its labels and runs are still

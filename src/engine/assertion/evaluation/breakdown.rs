@@ -58,7 +58,7 @@ pub struct Breakdown {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Kind {
-    columns: &'static [Column],
+    pub columns: &'static [Column],
     /// Of the chart, of its categories and of its values.
     pub titles: [&'static str; 3],
 }
@@ -127,7 +127,7 @@ impl Evaluation {
         Breakdown { categories, generators: self.generators.iter().map(parts).collect(), kind }
     }
 
-    fn part(&self, selection: Selection, whole: &Selection) -> Part {
+    pub(super) fn part(&self, selection: Selection, whole: &Selection) -> Part {
         Part { count: self.count(&selection), of: self.count(whole), selection }
     }
 

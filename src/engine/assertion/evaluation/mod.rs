@@ -2,6 +2,7 @@
 
 pub mod breakdown;
 pub mod comparison;
+pub mod execution;
 pub mod files;
 pub mod metrics;
 pub mod selection;
@@ -15,11 +16,13 @@ mod tests;
 
 pub use assert_type::AssertType;
 pub use comparison::{Comparison, compare};
+pub use equivalence::is_vacuous;
 pub use selection::{Outcome, Selection};
 
 use super::dataset::{Dataset, Example, NEAR_DUPLICATE, Split};
 use super::generator::{Answer, Generator};
 use super::text;
+use super::verify::stored::{Findings, Site};
 use crate::engine::error::refuse;
 use crate::engine::java::lexer::lexemes;
 use crate::engine::progress::Progress;
@@ -27,6 +30,7 @@ use crate::engine::review::Judgement;
 use crate::engine::store::Workspace;
 use crate::engine::store::labels::{Kind, Label};
 use crate::engine::{Error, Result};
+use execution::Tried;
 use metrics::{Scores, Tally};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -39,6 +43,8 @@ pub struct Case {
     pub assert_type: AssertType,
     /// Of its assertion, in Java tokens.
     pub length: usize,
+    /// `None` until it has been run.
+    pub site: Option<Site>,
 }
 
 impl Case {
@@ -59,6 +65,8 @@ pub struct Attempt {
     pub distance: usize,
     /// A rule finds that the first candidate checks what the developer's assertion does.
     pub equivalent: bool,
+    /// How each candidate ran, once all have.
+    pub tried: Option<Vec<Tried>>,
 }
 
 impl Attempt {
@@ -70,7 +78,18 @@ impl Attempt {
         let rank = answer.candidates.iter().position(|it| text::same(expected, &it.text)).map(|at| at + 1);
         let (distance, equivalent) =
             (metrics::distance(expected, predicted), equivalence::equivalent(expected, predicted));
-        Ok((Self { answer, key, rank, distance, equivalent }, tally))
+        Ok((Self { answer, key, rank, distance, equivalent, tried: None }, tally))
+    }
+
+    fn with_trials(self, number: usize, case: &Case, findings: &Findings) -> Self {
+        let tried = case.usable_site().and_then(|site| {
+            let tried = |text: &str| {
+                let trial = findings.trials.get(&(number, text::key(&case.example.key, text)))?.clone();
+                Some(Tried { vacuous: is_vacuous(text), kills: trial.killed.len() > site.killed_without.len(), trial })
+            };
+            self.answer.candidates.iter().map(|candidate| tried(&candidate.text)).collect()
+        });
+        Self { tried, ..self }
     }
 
     pub fn is_exact(&self) -> bool {
@@ -108,14 +127,15 @@ impl Evaluation {
         progress: &Progress,
     ) -> Result<Self> {
         let generators = chosen(workspace, dataset, names)?;
-        let case = |example: Example| {
+        let findings = &Findings::load(workspace, dataset)?;
+        let case = |(number, example): (usize, Example)| {
             let (assert_type, length) = (AssertType::of(&example.assertion), lexemes(&example.assertion).len());
-            Case { example, assert_type, length }
+            Case { example, assert_type, length, site: findings.sites.get(&number).map(|(_, site)| site.clone()) }
         };
-        let cases: Arc<[_]> = dataset.examples(workspace, Split::Test)?.into_iter().map(case).collect();
+        let cases: Arc<[_]> = (1..).zip(dataset.examples(workspace, Split::Test)?).map(case).collect();
         let score = |generator: &Generator| {
             progress.set_activity(&format!("Scoring {}", generator.name));
-            let scored = Scored::of(generator, generator.answers(workspace)?, &cases, seed, progress);
+            let scored = Scored::of(generator, generator.answers(workspace)?, (&cases, findings), seed, progress);
             progress.advance(1.0 / generators.len() as f64);
             scored
         };
@@ -167,7 +187,13 @@ fn chosen(workspace: &Workspace, dataset: &Dataset, names: &[String]) -> Result<
 }
 
 impl Scored {
-    fn of(generator: &Generator, answers: Vec<Answer>, cases: &[Case], seed: u64, progress: &Progress) -> Result<Self> {
+    fn of(
+        generator: &Generator,
+        answers: Vec<Answer>,
+        (cases, findings): (&[Case], &Findings),
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Self> {
         let name = &generator.name;
         if answers.len() != cases.len() {
             refuse!("{name} has {} answers for {} test examples", answers.len(), cases.len());
@@ -175,6 +201,7 @@ impl Scored {
         let attempt = |(at, answer): (usize, Answer)| {
             progress.check()?;
             Attempt::of(&cases[at].example, answer)
+                .map(|(attempt, tally)| (attempt.with_trials(at + 1, &cases[at], findings), tally))
                 .map_err(|why| Error::Input(format!("{name}, test example {}: {why}", at + 1)))
         };
         let (attempts, tallies): (Vec<_>, Vec<_>) =

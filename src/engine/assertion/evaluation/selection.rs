@@ -23,6 +23,20 @@ pub enum Outcome {
     ExactAtK,
     /// Exact, equivalent or labelled correct.
     Acceptable,
+    /// Its example can be run, and all its candidates have been. Only such an answer has any of the rest.
+    Run,
+    /// Or there is no answer.
+    DoesNotCompile,
+    Compiles,
+    /// Or it times out or crashes.
+    Fails,
+    Passes,
+    Vacuous,
+    Sound,
+    Kills,
+    RunAndExact,
+    RerankedExact,
+    RerankedSound,
 }
 
 impl Outcome {
@@ -38,6 +52,17 @@ impl Outcome {
             Outcome::Missed => "no exact match",
             Outcome::ExactAtK => "exact match among the candidates",
             Outcome::Acceptable => "exact, equivalent or labelled correct",
+            Outcome::Run => "run in its test",
+            Outcome::DoesNotCompile => "does not compile",
+            Outcome::Compiles => "compiles",
+            Outcome::Fails => "compiles, and does not pass",
+            Outcome::Passes => "passes",
+            Outcome::Vacuous => "passes, but is vacuous",
+            Outcome::Sound => "passes, and is not vacuous",
+            Outcome::Kills => "kills a mutant",
+            Outcome::RunAndExact => "run, and an exact match",
+            Outcome::RerankedExact => "exact match after re-ranking",
+            Outcome::RerankedSound => "passes after re-ranking",
         }
     }
 }
@@ -118,7 +143,10 @@ impl Evaluation {
             ExactAtK => attempt.rank.is_some(),
             Answered => self.outcome(attempt) != Unanswered,
             Acceptable => matches!(self.outcome(attempt), Exact | Equivalent | LabelledCorrect),
-            _ => self.outcome(attempt) == wanted,
+            Equivalent | LabelledCorrect | LabelledIncorrect | Undecided | Unanswered => {
+                self.outcome(attempt) == wanted
+            }
+            _ => attempt.ran_as(wanted),
         }
     }
 

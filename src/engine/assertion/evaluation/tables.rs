@@ -33,7 +33,8 @@ pub const ANSWERS: &[Column] = &[
     ("verdict", Text), ("note", Text), ("outcome", Text), ("distance", Integer), ("exact_rank", Integer),
     ("score", Real), ("candidates", Text), ("remark", Text), ("assert_type", Text), ("tokens", Integer),
     ("near_duplicate", Boolean), ("example", Text), ("repository", Text), ("prefix", Text), ("focal", Text),
-    ("summary", Text),
+    ("summary", Text), ("execution", Text), ("vacuous", Boolean), ("mutants", Integer), ("killed", Integer),
+    ("killed_without", Integer), ("killed_by_developer", Integer), ("execution_detail", Text),
 ];
 
 impl Selection {
@@ -121,6 +122,6 @@ impl Evaluation {
             <&str>::from(case.assert_type), case.length, case.is_near_duplicate(), &example.key, &example.repository,
             &example.prefix, &example.focal, &example.summary,
         ];
-        row
+        [row, it.execution_cells(case)].concat()
     }
 }

@@ -9,6 +9,8 @@ mod retrieve;
 mod sheet;
 mod vet;
 
+pub use vet::parses;
+
 use super::dataset::Dataset;
 use crate::engine::Result;
 use crate::engine::error::refuse;

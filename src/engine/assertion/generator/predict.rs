@@ -6,6 +6,7 @@ use super::{Answer, Generator, prompt, vet};
 use crate::engine::Result;
 use crate::engine::assertion::ask::Asking;
 use crate::engine::assertion::dataset::{Dataset, Split};
+use crate::engine::assertion::evaluation::Evaluation;
 use crate::engine::error::refuse;
 use crate::engine::model::ModelChoice;
 use crate::engine::progress::Progress;
@@ -32,6 +33,15 @@ pub enum Method {
     HandOver,
     /// Another generator's candidates, less those that do not parse or use names out of scope.
     Filtered,
+    /// Another generator's candidates, with those first that passed when they were run and are not vacuous.
+    Reranked,
+}
+
+impl Method {
+    /// Whether it only sifts or orders the candidates of another generator.
+    pub fn sifts(self) -> bool {
+        matches!(self, Method::Filtered | Method::Reranked)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +56,7 @@ pub struct PredictRequest {
     pub summary: Option<bool>,
     /// How many retrieved examples a prompted model is shown.
     pub shots: usize,
-    /// The generator that is handed over to, or filtered.
+    /// The generator that is handed over to, filtered or re-ranked.
     pub from: Option<String>,
     /// The least similarity at which retrieval does not hand over; chosen on the validation split unless given.
     pub threshold: Option<f64>,
@@ -83,7 +93,7 @@ impl PredictRequest {
             flag("shots", Some(self.shots).filter(|&shots| shots > 0)),
             flag("from", self.from.as_ref()),
             flag("threshold", self.threshold),
-            flag("candidates", Some(self.candidates).filter(|_| self.method != Method::Filtered)),
+            flag("candidates", Some(self.candidates).filter(|_| !self.method.sifts())),
             flag("temperature", self.temperature),
             flag("seed", Some(self.seed).filter(|&seed| seed != 0)),
             flag("max-tokens", self.max_tokens),
@@ -131,6 +141,7 @@ impl PredictRequest {
             _ if sheet.is_done() => {}
             Method::Model => prompt::answer(workspace, self, &mut sheet, progress)?,
             Method::Filtered => self.filter(workspace, &mut sheet)?,
+            Method::Reranked => self.rerank(workspace, &mut sheet, progress)?,
             Method::Retrieval | Method::Adapted | Method::HandOver => self.retrieve(workspace, &mut sheet, progress)?,
         }
         sheet.outcome()
@@ -150,6 +161,25 @@ impl PredictRequest {
         let answers: Vec<_> =
             answers.into_par_iter().zip(&sheet.examples).map(|(answer, example)| vet::vet(answer, example)).collect();
         sheet.facts.description = format!("{base}, less what does not parse or is out of scope");
+        sheet.add(&answers)
+    }
+
+    fn rerank(&self, workspace: &Workspace, sheet: &mut Sheet, progress: &Progress) -> Result<()> {
+        let (base, mut answers) = self.base(workspace, sheet)?;
+        let evaluation = Evaluation::load(workspace, &sheet.dataset, self.from.as_slice(), 0, progress)?;
+        let Some(scored) = evaluation.verified().next() else {
+            refuse!("the candidates of {base} have not been run; `testloom assert verify` runs them");
+        };
+        for (answer, attempt) in answers.iter_mut().zip(&*scored.attempts) {
+            let Some(tried) = &attempt.tried else { continue };
+            let mut ranked: Vec<_> = std::mem::take(&mut answer.candidates).into_iter().zip(tried).collect();
+            ranked.sort_by_key(|(_, tried)| !tried.is_sound());
+            answer.candidates = ranked.into_iter().map(|(candidate, _)| candidate).collect();
+            if attempt.reranked() > 0 {
+                answer.note = format!("candidate {} was the first to pass", attempt.reranked() + 1);
+            }
+        }
+        sheet.facts.description = format!("{base}, re-ranked by running its candidates");
         sheet.add(&answers)
     }
 

@@ -30,6 +30,8 @@ pub struct Trace<'a> {
     pub calls: Vec<Call>,
     /// The assertions written in the test method itself, in source order.
     pub assertions: Vec<Assertion<'a>>,
+    /// It asserts, verifies or expects something, there or in a helper.
+    pub checks: bool,
     /// Why calls were left out, for explaining a test that has none.
     pub mock_calls: usize,
     /// It writes an object to an object stream.
@@ -149,7 +151,7 @@ pub fn trace<'a>(suite: &'a Suite<'a>, test: MethodId, set_up: &[MethodId]) -> T
     for &method in set_up {
         tracer.follow(method, Value::default(), &[], Span::default());
     }
-    (tracer.in_set_up, tracer.helper_budget) = (false, HELPER_BUDGET);
+    (tracer.in_set_up, tracer.helper_budget, tracer.checks) = (false, HELPER_BUDGET, 0);
     tracer.expected_exception(test);
     tracer.run(test, Value::default(), &[]);
     tracer.finish()
@@ -171,7 +173,8 @@ impl<'a> Tracer<'a> {
         // An assertion inside another is part of it.
         self.assertions.sort_by_key(|assertion| (assertion.span.start, Reverse(assertion.span.end)));
         self.assertions.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        let checks = self.checks > 0 || self.ends_by_throwing;
         let Self { subject, calls, assertions, mock_calls, serialises, .. } = self;
-        Trace { subject, calls, assertions, mock_calls, serialises }
+        Trace { subject, calls, assertions, checks, mock_calls, serialises }
     }
 }

@@ -3,6 +3,9 @@
 mod claim;
 mod libraries;
 mod syntax;
+mod vacuity;
+
+pub use vacuity::is_vacuous;
 
 use crate::engine::java::lexer::lexemes;
 use claim::{Emptiness::*, Fact};

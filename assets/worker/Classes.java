@@ -1,0 +1,126 @@
+package testloom.worker;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
+import testloom.worker.Protocol.Setup;
+
+/** The project's class files: those in folders, and not in jars. */
+final class Classes {
+    record File(Path folder, byte[] bytes, boolean isTest) {}
+
+    private record Header(boolean isConcrete, List<String> parents) {}
+
+    private final List<Path> main;
+    private final List<Path> tests;
+    private final List<Path> folders;
+    private final Map<String, Optional<File>> found = new ConcurrentHashMap<>();
+    private Map<String, Header> headers;
+
+    Classes(Setup setup) {
+        main = folders(setup.classes());
+        tests = folders(setup.testClasses());
+        folders = Stream.of(tests, main, folders(setup.libraries())).flatMap(List::stream).toList();
+    }
+
+    private static List<Path> folders(List<String> entries) {
+        return entries.stream().map(Path::of).filter(Files::isDirectory).toList();
+    }
+
+    Optional<File> find(String name) {
+        return found.computeIfAbsent(name, absent -> {
+            String file = name.replace('.', '/') + ".class";
+            return folders.stream()
+                    .filter(folder -> Files.isRegularFile(folder.resolve(file)))
+                    .findFirst()
+                    .map(folder -> new File(folder, read(folder.resolve(file)), tests.contains(folder)));
+        });
+    }
+
+    boolean has(String name) {
+        return find(name).isPresent();
+    }
+
+    String binaryName(String dotted) {
+        return binaryName(dotted, this::has);
+    }
+
+    /** {@code a.B$C} for {@code a.B.C}. A name that fits no class stays as it is. */
+    static String binaryName(String dotted, Predicate<String> exists) {
+        StringBuilder name = new StringBuilder(dotted);
+        while (!exists.test(name.toString())) {
+            int dot = name.lastIndexOf(".");
+            if (dot < 0) {
+                return dotted;
+            }
+            name.setCharAt(dot, '$');
+        }
+        return name.toString();
+    }
+
+    /** The class files of the module's own production code. */
+    List<byte[]> production() {
+        return main.stream().flatMap(folder -> list(folder).stream()).map(Classes::read).toList();
+    }
+
+    List<String> concreteTests() {
+        return headers().keySet().stream().filter(name -> headers().get(name).isConcrete()).toList();
+    }
+
+    List<String> concreteHeirs(String ancestor) {
+        return concreteTests().stream().filter(name -> descends(name, ancestor)).toList();
+    }
+
+    private boolean descends(String name, String ancestor) {
+        Header header = headers().get(name);
+        return name.equals(ancestor) || header != null && header.parents().stream().anyMatch(it -> descends(it, ancestor));
+    }
+
+    private synchronized Map<String, Header> headers() {
+        if (headers == null) {
+            headers = new TreeMap<>();
+            for (Path file : tests.stream().flatMap(folder -> list(folder).stream()).toList()) {
+                ClassReader reader = new ClassReader(read(file));
+                List<String> parents = new ArrayList<>(Arrays.asList(reader.getInterfaces()));
+                parents.add(String.valueOf(reader.getSuperName()));
+                parents.replaceAll(parent -> parent.replace('/', '.'));
+                String name = reader.getClassName().replace('/', '.');
+                // Resources may hold class files, out of their packages' folders.
+                if (file.endsWith(reader.getClassName() + ".class") && has(name) && !name.matches(".*(\\$\\d|-).*")) {
+                    headers.put(name, new Header((reader.getAccess() & Opcodes.ACC_ABSTRACT) == 0, parents));
+                }
+            }
+        }
+        return headers;
+    }
+
+    private static List<Path> list(Path folder) {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(file -> file.toString().endsWith(".class") && Files.isRegularFile(file))
+                    .filter(file -> !file.startsWith(folder.resolve("META-INF")))
+                    .toList();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private static byte[] read(Path file) {
+        try {
+            return Files.readAllBytes(file);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package testloom.worker;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jacoco.core.analysis.Analyzer;
+import org.jacoco.core.analysis.CoverageBuilder;
+import org.jacoco.core.analysis.ICounter;
+import org.jacoco.core.analysis.ILine;
+import org.jacoco.core.analysis.IMethodCoverage;
+import org.jacoco.core.analysis.ISourceNode;
+import org.jacoco.core.data.ExecutionData;
+import org.jacoco.core.data.ExecutionDataStore;
+import org.jacoco.core.instr.Instrumenter;
+import org.jacoco.core.runtime.RuntimeData;
+import org.objectweb.asm.Opcodes;
+import testloom.worker.Protocol.Counters;
+import testloom.worker.Protocol.Covered;
+import testloom.worker.Protocol.Focus;
+import testloom.worker.Protocol.Probes;
+
+/** JaCoCo, without its agent: classes are instrumented as they are loaded. */
+final class Coverage {
+    private final Classes classes;
+    private final Map<String, byte[]> instrumented = new ConcurrentHashMap<>();
+    private final Instrumenter instrumenter = new Instrumenter((id, name, probes, code) -> {
+        code.visitFieldInsn(Opcodes.GETSTATIC, Hooks.NAME, "probes", "Ljava/lang/Object;");
+        RuntimeData.generateAccessCall(id, name, probes, code);
+        // The depth of stack that this call takes.
+        return 6;
+    });
+    private RuntimeData data;
+
+    Coverage(Classes classes) {
+        this.classes = classes;
+    }
+
+    void forget() {
+        data = new RuntimeData();
+        Hooks.probes = data;
+    }
+
+    byte[] instrumented(String name) throws IOException {
+        if (!instrumented.containsKey(name)) {
+            instrumented.put(name, instrumenter.instrument(classes.find(name).orElseThrow().bytes(), name));
+        }
+        return instrumented.get(name);
+    }
+
+    /** What ran since the last call. */
+    List<Probes> probes() {
+        List<Probes> all = new ArrayList<>();
+        data.collect(it -> {
+            StringBuilder bits = new StringBuilder();
+            for (boolean hit : it.getProbes()) {
+                bits.append(hit ? '1' : '0');
+            }
+            if (it.hasHits()) {
+                all.add(new Probes(Long.toString(it.getId()), it.getName(), bits.toString()));
+            }
+        }, session -> {}, true);
+        return all;
+    }
+
+    /** The coverage of one method in this job. It is empty if there is no such method. */
+    Covered of(Focus focus) throws IOException {
+        String name = classes.binaryName(focus.className());
+        CoverageBuilder builder = new CoverageBuilder();
+        if (classes.has(name)) {
+            ExecutionDataStore store = new ExecutionDataStore();
+            data.collect(store, session -> {}, false);
+            new Analyzer(store, builder).analyzeClass(classes.find(name).orElseThrow().bytes(), name);
+        }
+        return builder.getClasses().stream()
+                .flatMap(type -> type.getMethods().stream())
+                .filter(method -> isFocal(method, focus))
+                .findFirst()
+                .map(method -> covered(name, method))
+                .orElse(new Covered(name, null, List.of()));
+    }
+
+    private static boolean isFocal(IMethodCoverage method, Focus focus) {
+        // A constructor also has the lines of the fields' initialisers.
+        for (int line = focus.firstLine(); line <= focus.lastLine(); line++) {
+            if (method.getName().equals(focus.method()) && method.getLine(line).getStatus() != ICounter.EMPTY) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The coverage of each source file of the module, by all these probes together. */
+    List<Covered> report(List<Probes> all) throws IOException {
+        ExecutionDataStore store = new ExecutionDataStore();
+        for (Probes probes : all) {
+            boolean[] hits = new boolean[probes.bits().length()];
+            for (int at = 0; at < hits.length; at++) {
+                hits[at] = probes.bits().charAt(at) == '1';
+            }
+            store.put(new ExecutionData(Long.parseLong(probes.id()), probes.name(), hits));
+        }
+        CoverageBuilder builder = new CoverageBuilder();
+        Analyzer analyzer = new Analyzer(store, builder);
+        for (byte[] bytes : classes.production()) {
+            analyzer.analyzeClass(bytes, "the project");
+        }
+        return builder.getSourceFiles().stream()
+                .map(file -> covered((file.getPackageName() + "/" + file.getName()).replaceFirst("^/", ""), file))
+                .sorted(Comparator.comparing(Covered::path))
+                .toList();
+    }
+
+    private static Covered covered(String path, ISourceNode node) {
+        List<int[]> lines = new ArrayList<>();
+        for (int number = node.getFirstLine(); number <= node.getLastLine(); number++) {
+            ILine line = node.getLine(number);
+            int[] instructions = pair(line.getInstructionCounter());
+            int[] branches = pair(line.getBranchCounter());
+            if (line.getStatus() != ICounter.EMPTY) {
+                lines.add(new int[] {number, instructions[0], instructions[1], branches[0], branches[1]});
+            }
+        }
+        Counters counters = new Counters(pair(node.getInstructionCounter()), pair(node.getBranchCounter()),
+                pair(node.getLineCounter()), pair(node.getMethodCounter()));
+        return new Covered(path, counters, lines);
+    }
+
+    private static int[] pair(ICounter counter) {
+        return new int[] {counter.getMissedCount(), counter.getCoveredCount()};
+    }
+}

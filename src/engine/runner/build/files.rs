@@ -1,0 +1,144 @@
+//! The files of a project: which they are, their hash, and their copy.
+
+use crate::engine::error::refuse;
+use crate::engine::mining::{is_build_output, sample};
+use crate::engine::progress::Progress;
+use crate::engine::{Error, Result};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+const MOST_BYTES: u64 = 8 << 30;
+const LEFT_OUT: [&str; 6] = [".git", ".hg", ".svn", ".gradle", ".idea", ".DS_Store"];
+const SAMPLE_POM: (&str, &str) = ("pom.xml", include_str!("../../../../assets/sample/pom.xml"));
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// The project that is built into the program.
+    #[default]
+    Sample,
+    Folder(PathBuf),
+}
+
+impl Origin {
+    /// That of a mined project.
+    pub fn of_root(root: &str) -> Self {
+        if root.is_empty() { Origin::Sample } else { Origin::Folder(root.into()) }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Origin::Sample => sample::NAME.into(),
+            Origin::Folder(root) => root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into(),
+        }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        if let Origin::Folder(root) = self { Some(root) } else { None }
+    }
+
+    pub fn argument(&self) -> String {
+        match self {
+            Origin::Sample => "--sample".into(),
+            Origin::Folder(root) => root.to_string_lossy().into(),
+        }
+    }
+
+    pub fn settle(&mut self) -> Result<()> {
+        if let Origin::Folder(root) = self {
+            *root = fs::canonicalize(&*root).map_err(Error::at(root))?;
+            if !root.is_dir() {
+                refuse!("{} is a file; give the folder of the project", root.display());
+            }
+        }
+        Ok(())
+    }
+
+    /// Without the paths that begin as one of `apart`. Links are followed, so that the copy leads nowhere else.
+    pub(super) fn files(&self, apart: &[&Path]) -> Result<Files> {
+        let Origin::Folder(root) = self else { return Ok(Files::Sample) };
+        let is_wanted = |entry: &DirEntry| {
+            let begins_as = |other: &&Path| {
+                let rest =
+                    entry.path().as_os_str().as_encoded_bytes().strip_prefix(other.as_os_str().as_encoded_bytes());
+                matches!(rest, Some([] | [b'-' | b'.', ..]))
+            };
+            let is_left_out = LEFT_OUT.iter().any(|name| entry.file_name() == *name) || apart.iter().any(begins_as);
+            entry.depth() == 0 || !(is_left_out || is_build_output(entry.path()))
+        };
+        let (mut paths, mut bytes) = (Vec::new(), 0);
+        for entry in
+            WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted).flatten()
+        {
+            bytes += entry.metadata().map_or(0, |it| it.len());
+            if bytes > MOST_BYTES {
+                refuse!(
+                    "{} is too large to copy, at over {} GiB; build it yourself and give --classpath",
+                    root.display(),
+                    MOST_BYTES >> 30
+                );
+            }
+            if entry.file_type().is_file() || entry.file_type().is_dir() {
+                paths.push(entry.path().strip_prefix(root).unwrap_or(entry.path()).into());
+            }
+        }
+        Ok(Files::Folder(root.clone(), paths))
+    }
+}
+
+pub(super) enum Files {
+    Sample,
+    /// Its folders and files, each folder before what it holds.
+    Folder(PathBuf, Vec<PathBuf>),
+}
+
+impl Files {
+    pub fn hash(&self) -> Result<blake3::Hash> {
+        let Files::Folder(root, paths) = self else {
+            return Ok(blake3::hash(format!("{SAMPLE_POM:?} {:?}", sample::FILES).as_bytes()));
+        };
+        let mut hasher = blake3::Hasher::new();
+        // A patch that testloom wrote into the project is no reason to build it again.
+        for path in paths
+            .iter()
+            .filter(|it| it.extension().is_none_or(|extension| extension != "patch") || it.iter().count() > 1)
+        {
+            let file = root.join(path);
+            hasher.update(path.as_os_str().as_encoded_bytes()).update(b"\0");
+            if file.is_file() {
+                fs::File::open(&file).and_then(|it| hasher.update_reader(it).map(drop)).map_err(Error::at(&file))?;
+            }
+        }
+        Ok(hasher.finalize())
+    }
+
+    pub fn copy_to(&self, folder: &Path, progress: &Progress) -> Result<()> {
+        let Files::Folder(root, paths) = self else {
+            return sample::FILES.iter().chain([&SAMPLE_POM]).try_for_each(|(path, text)| {
+                let file = folder.join(path);
+                fs::create_dir_all(file.parent().unwrap_or(folder))
+                    .and_then(|()| fs::write(&file, text))
+                    .map_err(Error::at(&file))
+            });
+        };
+        paths.iter().try_for_each(|path| {
+            progress.check()?;
+            let (from, to) = (root.join(path), folder.join(path));
+            if from.is_dir() { fs::create_dir_all(&to) } else { fs::copy(&from, &to).map(drop) }
+                .map_err(Error::at(&from))
+        })
+    }
+}
+
+/// A hash of the names, sizes and times of all that is under these paths.
+pub(super) fn stamp(paths: &[PathBuf]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for entry in paths.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name()).flatten() {
+        let facts =
+            entry.metadata().ok().filter(|it| it.is_file()).map(|it| (entry.path(), it.len(), it.modified().ok()));
+        hasher.update(format!("{facts:?}").as_bytes());
+    }
+    hasher.finalize().to_hex()[..16].into()
+}
