@@ -8,7 +8,7 @@ mod prompts;
 mod source;
 mod stages;
 
-pub use prompts::Prompts;
+pub use prompts::{Prompts, Task};
 pub use source::Source;
 
 use super::rules::{self, Rule};
@@ -51,7 +51,7 @@ pub struct GenerateRequest {
     /// The least cosine of a variation with its question.
     pub min_similarity: f64,
     pub seed: u64,
-    /// Settling reads its templates into `prompts`.
+    /// Settling reads its templates into `prompts`, after writing those there if they were edited in the window.
     pub prompts_folder: Option<PathBuf>,
     pub prompts: Prompts,
 }
@@ -133,6 +133,10 @@ impl GenerateRequest {
         self.terms = self.terms.iter().map(|term| term.trim().to_owned()).filter(|term| !term.is_empty()).collect();
         if let Some(folder) = &mut self.prompts_folder {
             *folder = std::path::absolute(&*folder).map_err(Error::at(folder))?;
+            if self.prompts != Prompts::default() && !folder.exists() {
+                self.prompts.check()?;
+                self.prompts.write(folder)?;
+            }
             self.prompts = Prompts::read(folder)?;
         }
         self.prompts.check()?;

@@ -64,15 +64,21 @@ impl Default for Prompts {
 }
 
 impl Prompts {
-    /// Writes the usual templates for editing, and gives their files.
-    pub fn write(folder: &Path) -> Result<Vec<PathBuf>> {
+    /// Where edited templates are kept, so that a command can name them. Each version has a folder of its own.
+    pub fn folder_beside(&self, workspace: &Path) -> Option<PathBuf> {
+        let version = || blake3::hash(format!("{:?}", self.0).as_bytes()).to_hex();
+        (*self != Self::default()).then(|| workspace.with_extension("prompts").join(&version()[..8]))
+    }
+
+    /// Writes the templates for editing, and gives their files.
+    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         let files: Vec<_> = Task::VARIANTS.iter().map(|task| task.file(folder)).collect();
         if let Some(file) = files.iter().find(|file| file.exists()) {
             refuse!("{} exists, and may hold your edits; name another folder", file.display());
         }
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
         for (task, file) in Task::VARIANTS.iter().zip(&files) {
-            write_atomically(file, |out| Ok(out.write_all(task.usual().as_bytes())?))?;
+            write_atomically(file, |out| Ok(out.write_all(self.template(*task).as_bytes())?))?;
         }
         Ok(files)
     }
@@ -90,13 +96,17 @@ impl Prompts {
         Ok(prompts)
     }
 
+    fn template(&self, task: Task) -> &str {
+        self.0.get(&task).map_or(task.usual(), |template| template)
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         Task::VARIANTS.iter().try_for_each(|&task| self.render(task, &task.example()).map(drop))
     }
 
     /// The template is split before it is filled in, so nothing in a user's text can act as a part of it.
     pub(super) fn render(&self, task: Task, values: &Value) -> Result<Prompt> {
-        let template = self.0.get(&task).map_or(task.usual(), |template| template);
+        let template = self.template(task);
         let (message, reply) = template.split_once(REPLY).unwrap_or((template, ""));
         let fill = |part: &str| {
             let mut environment = Environment::new();
