@@ -159,6 +159,7 @@ pub fn trace<'a>(suite: &'a Suite<'a>, test: MethodId, set_up: &[MethodId]) -> T
 
 impl<'a> Tracer<'a> {
     fn finish(mut self) -> Trace<'a> {
+        let checks = self.checks > 0 || self.ends_by_throwing || self.flow.has_checks();
         if self.ends_by_throwing {
             self.expect_throw(0);
         } else if !self.flow.has_checks() {
@@ -173,7 +174,6 @@ impl<'a> Tracer<'a> {
         // An assertion inside another is part of it.
         self.assertions.sort_by_key(|assertion| (assertion.span.start, Reverse(assertion.span.end)));
         self.assertions.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-        let checks = self.checks > 0 || self.ends_by_throwing;
         let Self { subject, calls, assertions, mock_calls, serialises, .. } = self;
         Trace { subject, calls, assertions, checks, mock_calls, serialises }
     }
