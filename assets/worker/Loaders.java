@@ -95,7 +95,7 @@ final class Loaders {
             } catch (IOException failure) {
                 throw new ClassNotFoundException(name, failure);
             }
-            CodeSource source = new CodeSource(file == null ? null : url(file.folder()), (CodeSigner[]) null);
+            CodeSource source = file == null ? null : new CodeSource(url(file.folder()), (CodeSigner[]) null);
             return defineClass(name, bytes, 0, bytes.length, source);
         }
     }

@@ -11,6 +11,8 @@ mod exports;
 mod filters;
 mod generators;
 mod imports;
+#[cfg(unix)]
+mod java;
 mod labels;
 mod models;
 mod query_sets;

@@ -160,6 +160,7 @@ impl Desk {
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
+        command.env("TESTLOOM_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
         command.current_dir(self.0.path()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

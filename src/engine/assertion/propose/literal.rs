@@ -21,7 +21,8 @@ pub fn assertion(subject: &str, Observation { accessor, kind, text, .. }: &Obser
             return finite().map(|value| format!("assertEquals({value:?}, {actual}, {:.0e})", tolerance(value, 1e-9)));
         }
         ("Float", _) => {
-            return finite().map(|value| format!("assertEquals({value:?}f, {actual}, {:.0e}f)", tolerance(value, 1e-5)));
+            return finite()
+                .map(|value| format!("assertEquals({value:?}f, {actual}, {:.0e}f)", tolerance(value, 1e-5)));
         }
         ("Integer", _) => text.parse::<i32>().ok()?.to_string(),
         ("Long", _) => format!("{}L", text.parse::<i64>().ok()?),
