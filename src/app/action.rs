@@ -1,5 +1,6 @@
 pub use super::caching::{CacheAction, CacheForm, CacheTab, Swept};
 use super::loader::Browse;
+pub use super::running::{CoverageAction, CoverageTab, JavaForm};
 use super::session::Change;
 use super::settings::Appearance;
 use super::work::{Machine, Work};
@@ -11,6 +12,7 @@ use crate::engine::report::figure::Drawing;
 use crate::engine::report::table::Table;
 use crate::engine::review::filter::Filter;
 use crate::engine::run::Request;
+use crate::engine::runner::Permission;
 use crate::engine::store::labels::Verdict;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,6 +24,7 @@ pub enum Screen {
     Triples,
     Assertions,
     Attention,
+    Coverage,
     Cache,
     Runs,
     Models,
@@ -34,6 +37,7 @@ pub enum Tab {
     Training,
     #[default]
     Results,
+    Verification,
     Examples,
 }
 
@@ -80,6 +84,7 @@ pub enum Open {
     Ablate,
     AddGenerator,
     Cache(CacheForm),
+    Java(JavaForm),
 }
 
 /// Everything that a user can ask for, by whatever means.
@@ -123,6 +128,9 @@ pub enum Action {
     /// Shows the comparison of the generators with these names.
     Compare([String; 2]),
     Cache(CacheAction),
+    Coverage(CoverageAction),
+    /// Asks the user for what a request needs before it can run.
+    AskConsent(Box<Request>, Vec<Permission>),
     UseModel(Box<ModelChoice>),
     /// Asks the user about so many bytes of this model, which some work may be waiting for.
     OfferDownload(u64, String, Option<Box<Work>>),

@@ -1,6 +1,6 @@
 //! The named actions. The shortcuts, the palette and the list of keys all come from this one table.
 
-use super::action::{Action, CacheAction, CacheForm, CacheTab, Field, Motion, Open, Screen, Tab};
+use super::action::{Action, CacheAction, CacheForm, CacheTab, CoverageAction, CoverageTab, Field, JavaForm, Motion, Open, Screen, Tab};
 use super::settings::Appearance;
 use crate::engine::review::filter::Filter;
 use crate::engine::store::labels::Verdict;
@@ -19,6 +19,8 @@ pub enum Group {
     Study,
     /// These need a query set on screen.
     Cache,
+    /// These need the Coverage screen.
+    Coverage,
     /// These need a list: of triples, examples, queries, runs or output tokens.
     Move,
     /// These need an open workspace.
@@ -43,6 +45,7 @@ pub fn all() -> Vec<Command> {
     let ctrl_shift = |key| KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key);
     let disagreements = Filter { disagreements: true, ..Filter::default() };
     let (tab, form) = (|tab| Action::Cache(CacheAction::Show(tab)), |form| Action::Open(Open::Cache(form)));
+    let (covering, java) = (|tab| Action::Coverage(CoverageAction::Show(tab)), |form| Action::Open(Open::Java(form)));
     let table = [
         (Judge, "Mark correct", Icon::CircleCheck, vec![plain(Key::Num1)], Action::Judge(Verdict::Correct)),
         (Judge, "Mark incorrect", Icon::CircleX, vec![plain(Key::Num2)], Action::Judge(Verdict::Incorrect)),
@@ -58,8 +61,10 @@ pub fn all() -> Vec<Command> {
         (Study, "Show the dataset", Icon::Database, vec![plain(Key::D)], Action::ShowTab(Tab::Dataset)),
         (Study, "Show the training", Icon::ChartSpline, vec![plain(Key::T)], Action::ShowTab(Tab::Training)),
         (Study, "Show the results", Icon::ChartColumn, vec![plain(Key::R)], Action::ShowTab(Tab::Results)),
+        (Study, "Show the verification", Icon::ShieldCheck, vec![plain(Key::V)], Action::ShowTab(Tab::Verification)),
         (Study, "Show the examples", Icon::ListChecks, vec![plain(Key::E)], Action::ShowTab(Tab::Examples)),
         (Study, "Add a generator", Icon::Plus, vec![plain(Key::A)], Action::Open(Open::AddGenerator)),
+        (Study, "Run the answers", Icon::Play, vec![], java(JavaForm::Verify)),
         (Study, "Fine-tune a model", Icon::Dumbbell, vec![], Action::Open(Open::Train)),
         (Study, "Run the summary ablation", Icon::GitCompareArrows, vec![], Action::Open(Open::Ablate)),
         (Study, "Export the dataset", Icon::Download, vec![], Action::Open(Open::ExportDataset)),
@@ -73,6 +78,10 @@ pub fn all() -> Vec<Command> {
         (Cache, "Add a replay", Icon::Play, vec![plain(Key::A)], form(CacheForm::Replay)),
         (Cache, "Replay through a real cache", Icon::Server, vec![], form(CacheForm::Server)),
         (Cache, "Add negatives by rule", Icon::Split, vec![], form(CacheForm::Negatives)),
+        (Coverage, "Show the files", Icon::FileCode, vec![plain(Key::F)], covering(CoverageTab::Files)),
+        (Coverage, "Show the tests", Icon::FlaskConical, vec![plain(Key::T)], covering(CoverageTab::Tests)),
+        (Coverage, "Show the proposals", Icon::FileDiff, vec![plain(Key::P)], covering(CoverageTab::Proposals)),
+        (Coverage, "Next line not fully covered", Icon::ArrowDownToDot, vec![plain(Key::N)], Action::Coverage(CoverageAction::NextGap)),
         (Move, "Next row", Icon::ArrowDown, vec![plain(Key::J), plain(Key::ArrowDown)], Action::Move(Motion::Rows(1))),
         (Move, "Previous row", Icon::ArrowUp, vec![plain(Key::K), plain(Key::ArrowUp)], Action::Move(Motion::Rows(-1))),
         (Move, "Next page", Icon::ChevronsDown, vec![plain(Key::PageDown)], Action::Move(Motion::Pages(1))),
@@ -93,6 +102,9 @@ pub fn all() -> Vec<Command> {
         (Work, "Import queries", Icon::Upload, vec![], form(CacheForm::Import)),
         (Work, "Generate queries", Icon::Sparkles, vec![], form(CacheForm::Generate)),
         (Work, "Replay the sample queries", Icon::DatabaseZap, vec![], Action::Cache(CacheAction::TrySample)),
+        (Work, "Run tests", Icon::Play, vec![ctrl(Key::R)], java(JavaForm::Test)),
+        (Work, "Run the sample's tests", Icon::Gauge, vec![], Action::test_sample()),
+        (Work, "Propose assertions", Icon::WandSparkles, vec![], java(JavaForm::Propose)),
         (Work, "Undo", Icon::Undo2, vec![ctrl(Key::Z)], Action::Undo),
         (Work, "Redo", Icon::Redo2, vec![ctrl_shift(Key::Z), ctrl(Key::Y)], Action::Redo),
         (Window, "Go to Overview", Icon::LayoutDashboard, vec![ctrl(Key::Num1)], Action::Show(Screen::Overview)),
@@ -102,6 +114,7 @@ pub fn all() -> Vec<Command> {
         (Window, "Go to Models", Icon::Boxes, vec![ctrl(Key::Num5)], Action::Show(Screen::Models)),
         (Window, "Go to Assertions", Icon::Braces, vec![ctrl(Key::Num6)], Action::Show(Screen::Assertions)),
         (Window, "Go to Cache", Icon::DatabaseZap, vec![ctrl(Key::Num7)], Action::Show(Screen::Cache)),
+        (Window, "Go to Coverage", Icon::Gauge, vec![ctrl(Key::Num8)], Action::Show(Screen::Coverage)),
         (Window, "Open or create a workspace", Icon::Database, vec![ctrl(Key::O)], Action::Open(Open::Workspace)),
         (Window, "Change the labeller", Icon::UserRound, vec![ctrl(Key::L)], Action::Open(Open::Labeller)),
         (Window, "Use the light theme", Icon::Sun, vec![], Action::Appearance(Appearance::Light)),

@@ -1,7 +1,7 @@
 //! What the window does on the Assertions screen: following its work, and labelling answers.
 
 use super::Window;
-use super::action::{Motion, Screen, Tab};
+use super::action::{CoverageAction, CoverageTab, Motion, Screen, Tab};
 use super::dialogs::model_field::ModelField;
 use super::notice::Notice;
 use super::session::Ask;
@@ -25,6 +25,9 @@ impl Window {
                 self.show_tab(Tab::Training);
             }
             Request::Predict(_) | Request::Answers(_) => self.show_tab(Tab::Results),
+            Request::Verify(_) => self.show_tab(Tab::Verification),
+            Request::Suite(_) => self.perform_for_coverage(CoverageAction::Show(CoverageTab::Files)),
+            Request::Propose(_) => self.perform_for_coverage(CoverageAction::Show(CoverageTab::Proposals)),
             _ => {}
         }
     }

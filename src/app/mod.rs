@@ -15,6 +15,7 @@ mod icon;
 mod key_queue;
 mod notice;
 mod perform;
+mod running;
 pub mod settings;
 mod shell;
 mod suggesting;
@@ -24,6 +25,7 @@ use crate::engine::run::Request;
 use crate::views::assertions::Assertions;
 use crate::views::attention::Attention;
 use crate::views::cache::Cache;
+use crate::views::coverage::Coverage;
 use crate::views::models::Models;
 use crate::views::overview::Overview;
 use crate::views::runs::Runs;
@@ -38,6 +40,7 @@ use loader::Loader;
 use notice::Notice;
 use session::{Session, Wish};
 use settings::Settings;
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use work::{Machine, Work};
 
@@ -71,6 +74,7 @@ pub struct Window {
     session: Session,
     loader: Loader<loader::Wish>,
     cache_loader: Loader<loader::cache::Wish>,
+    coverage_loader: Loader<loader::coverage::Wish>,
     /// Whether the session's workspace has been seen open.
     opened: bool,
     once_open: Option<Action>,
@@ -81,6 +85,7 @@ pub struct Window {
     triples: Triples,
     assertions: Assertions,
     attention: Attention,
+    coverage: Coverage,
     cache: Cache,
     runs: Runs,
     models: Models,
@@ -88,6 +93,10 @@ pub struct Window {
     dialog: Option<Dialog>,
     /// A dialog that opens once the workspace has answered.
     deferred: Option<Open>,
+    /// Each opens when no other dialog is.
+    questions: VecDeque<Dialog>,
+    /// What last asked for Java to be run, even if it never began.
+    last_java: Option<Request>,
     /// The suggestion that the user chose to see, as in [`Wish`].
     suggestion: Option<(i64, bool)>,
     jobs: Vec<Job>,
@@ -109,9 +118,11 @@ impl Window {
             machine: Machine::default(),
             assertions: Assertions::default(),
             attention: Attention::default(),
+            coverage: Coverage::default(),
             cache: Cache::default(),
             loader: Loader::new(workspace),
             cache_loader: Loader::new(workspace),
+            coverage_loader: Loader::new(workspace),
             session: Session::open(ctx, workspace, Wish { view: triples.view.clone(), ..Wish::default() }),
             settings,
             settings_path,
@@ -132,6 +143,8 @@ impl Window {
             runs: Runs::default(),
             dialog: None,
             deferred: None,
+            questions: VecDeque::new(),
+            last_java: None,
             suggestion: None,
             jobs: Vec::new(),
             info: None,
@@ -146,6 +159,7 @@ impl Window {
         !self.session.is_busy()
             && !self.loader.is_busy()
             && !self.cache_loader.is_busy()
+            && !self.coverage_loader.is_busy()
             && self.jobs.is_empty()
             && self.ctx.plugin::<KeyQueue>().lock().is_empty()
     }
@@ -178,6 +192,7 @@ impl Window {
         let shown = self.screen == Screen::Assertions && self.session.snapshot.is_some();
         self.loader.show(ui, shown.then(|| self.assertions.wish(&self.loader.loaded, &self.settings.labeller)));
         self.load_for_cache();
+        self.load_for_coverage();
         let (busy, typing) = (self.session.is_busy(), ui.text_edit_focused());
         if self.ctx.with_plugin(|keys: &mut KeyQueue| keys.after_frame(busy, typing)) == Some(true) {
             ui.request_repaint();
@@ -202,6 +217,7 @@ impl Window {
             Screen::Assertions => {
                 self.assertions.ui(ui, (&self.session.path, snapshot), &self.loader, working, actions)
             }
+            Screen::Coverage => self.coverage.ui(ui, &self.coverage_loader, working, actions),
             Screen::Cache => {
                 let sweeping = self.sweeping();
                 self.cache.ui(ui, &self.cache_loader, &snapshot.verdicts, (working, sweeping), actions)
@@ -249,6 +265,7 @@ impl Window {
             Group::Judge if self.screen == Screen::Cache => self.cache.list().is_some_and(|it| it.row().is_some()),
             Group::Move if self.screen == Screen::Cache => self.cache.list().is_some(),
             Group::Cache => self.screen == Screen::Cache && self.cache_loader.loaded.set.is_some(),
+            Group::Coverage => self.screen == Screen::Coverage,
             Group::Study => self.screen == Screen::Assertions && self.loader.loaded.dataset.is_some(),
             Group::Move if self.screen == Screen::Assertions => self.lists_examples(),
             Group::Judge | Group::Label => self.screen == Screen::Triples && self.current().is_some(),

@@ -11,6 +11,7 @@ use super::jobs::Job;
 use super::key_queue::KeyQueue;
 use super::loader::Loader;
 use super::notice::Notice;
+use super::running::java_of;
 use super::session::{Ask, Change, Session};
 use super::settings::{Appearance, Settings};
 use super::work::Work;
@@ -43,7 +44,7 @@ impl Window {
         match action {
             Action::Show(screen) => {
                 self.screen = screen;
-                if matches!(screen, Screen::Models | Screen::Assertions | Screen::Cache) {
+                if matches!(screen, Screen::Models | Screen::Assertions | Screen::Coverage | Screen::Cache) {
                     self.survey();
                 }
             }
@@ -68,6 +69,9 @@ impl Window {
             }
             Action::Filter(filter) => (self.screen, self.triples.view.filter) = (Screen::Triples, filter),
             Action::Cache(action) => self.perform_for_cache(action),
+            Action::Coverage(action) => self.perform_for_coverage(action),
+            Action::AskConsent(request, wanted) => self.ask_consent(*request, wanted),
+            Action::Refresh if self.screen == Screen::Coverage => self.coverage_loader.look(),
             Action::Refresh if self.screen == Screen::Cache => self.cache.refresh(),
             Action::NextUnlabelled if self.screen == Screen::Cache => self.next_unlabelled_query(),
             Action::Judge(verdict) if self.screen == Screen::Cache => self.judge_query(Some(verdict)),
@@ -136,6 +140,7 @@ impl Window {
         match (&self.session.snapshot, self.screen) {
             (_, Screen::Assertions) => self.assertions.examples.move_cursor(motion),
             (_, Screen::Cache) => self.cache.move_cursor(motion),
+            (_, Screen::Coverage) => self.coverage.move_cursor(motion),
             (_, Screen::Attention) => self.attention.move_cursor(motion),
             (Some(snapshot), Screen::Runs) => self.runs.move_cursor(&snapshot.facts, motion),
             (Some(snapshot), _) => self.triples.move_cursor(snapshot.listed.len(), motion),
@@ -154,13 +159,16 @@ impl Window {
     }
 
     /// Starts what the user asked for.
-    pub(super) fn start(&mut self, work: Work, form: Option<Dialog>) {
+    pub(super) fn start(&mut self, mut work: Work, form: Option<Dialog>) {
         self.error = None;
         if let (Work::Run(Request::Suggest(request)), Some(_)) = (&work, &form) {
             self.remember_way(request);
         }
-        if let Work::Run(request) = &work {
+        if let Work::Run(request) = &mut work {
             self.follow(request);
+            if java_of(request).is_some() {
+                self.last_java = Some(request.clone());
+            }
         }
         self.spawn(work, form);
     }
@@ -175,6 +183,7 @@ impl Window {
         (self.run, self.opened, self.info, self.error, self.once_open) = (None, false, None, None, None);
         self.session = Session::open(&self.ctx, path, self.wish());
         (self.loader, self.cache_loader, self.cache) = (Loader::new(path), Loader::new(path), Default::default());
+        (self.coverage_loader, self.coverage, self.questions) = (Loader::new(path), Default::default(), Default::default());
     }
 
     /// Starts from the file, which another window may have changed.
@@ -208,6 +217,7 @@ impl Window {
         }
         self.loader.poll();
         self.cache_loader.poll();
+        self.coverage_loader.poll();
         if let Some(key) = self.session.revisit.take() {
             self.assertions.examples.revisit(&self.loader.loaded, &key);
             self.cache.revisit(&key);
@@ -238,6 +248,7 @@ impl Window {
                     self.session.ask(Ask::Refresh);
                     self.loader.look();
                     self.cache_loader.look();
+                    self.coverage_loader.look();
                 }
                 Work::Download(..) | Work::Remove(_) => self.survey(),
                 _ => {}
@@ -283,6 +294,11 @@ impl Window {
     }
 
     pub(super) fn show_dialog(&mut self, ui: &egui::Ui) {
+        if self.dialog.is_none()
+            && let Some(question) = self.questions.pop_front()
+        {
+            self.open_dialog(Some(question));
+        }
         let Some(reply) = self.dialog.as_mut().and_then(|dialog| dialog.show(ui)) else { return };
         let form = self.dialog.take();
         self.pause_keys();
@@ -330,6 +346,7 @@ impl Window {
                 some(generator::AddGenerator::new(path, shown?, others, models))
             }
             Open::Cache(form) => self.cache_form(form),
+            Open::Java(form) => self.java_form(form),
             Open::Candidates => some(candidates::Candidates::new(snapshot?.detail.clone()?)),
         }
     }

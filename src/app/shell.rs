@@ -17,11 +17,12 @@ use egui::{Align, Align2, Frame, Layout, Margin, Panel, Role, Sense, Ui, WidgetI
 use lucide_icons::Icon;
 use std::time::Duration;
 
-const SCREENS: [(Screen, &str, Icon); 7] = [
+const SCREENS: [(Screen, &str, Icon); 8] = [
     (Screen::Overview, "Overview", Icon::LayoutDashboard),
     (Screen::Triples, "Triples", Icon::ListChecks),
     (Screen::Assertions, "Assertions", Icon::Braces),
     (Screen::Attention, "Attention", Icon::Eye),
+    (Screen::Coverage, "Coverage", Icon::Gauge),
     (Screen::Cache, "Cache", Icon::DatabaseZap),
     (Screen::Runs, "Runs", Icon::History),
     (Screen::Models, "Models", Icon::Boxes),
@@ -136,7 +137,7 @@ impl Window {
                     labelling(ui, snapshot, self.lists_examples().then(labelled).flatten(), actions);
                 } else if self.screen == Screen::Cache {
                     labelling(ui, snapshot, self.cache.list().and_then(|it| it.labelled(&snapshot.verdicts)), actions);
-                } else if snapshot.facts.run.is_some() {
+                } else if snapshot.facts.run.is_some() && self.screen != Screen::Coverage {
                     labelling(ui, snapshot, Some((snapshot.labelled, snapshot.listed.len())), actions);
                 }
             });

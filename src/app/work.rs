@@ -1,7 +1,8 @@
 //! The kinds of work that a job can do, and what follows each.
 
-use super::action::{Action, CacheAction, CacheTab, Tab};
+use super::action::{Action, CacheAction, CacheTab, CoverageAction, CoverageTab, Tab};
 use super::caching::{self, Swept};
+use super::running::java_of;
 use crate::engine::Result;
 use crate::engine::assertion::attention::Study;
 use crate::engine::assertion::dataset::build::BuildRequest;
@@ -124,7 +125,16 @@ impl Work {
         };
         let open = || Workspace::open(workspace);
         Ok(match self {
-            Work::Run(request) => ran(&request.clone(), request.execute(&open()?, progress)?),
+            Work::Run(mut request) => {
+                let workspace = open()?;
+                let wanted = if java_of(&mut request).is_some() { request.wanted(&workspace)? } else { Vec::new() };
+                if wanted.is_empty() {
+                    ran(&request.clone(), request.execute(&workspace, progress)?)
+                } else {
+                    progress.check()?;
+                    then(Action::AskConsent(request.into(), wanted))
+                }
+            }
             Work::Resume(id) => {
                 let workspace = open()?;
                 ran(&Request::of(&workspace.run(id)?)?, run::resume(&workspace, id, progress)?)
@@ -183,6 +193,10 @@ fn ran(request: &Request, outcome: Outcome) -> Done {
         Request::Ablate(_) => named("a").zip(named("b")).map(|names| Action::Compare(names.into())),
         Request::Queries(_) => Some(caching::turn_to(&outcome, CacheTab::Queries)),
         Request::Replay(_) | Request::ServerReplay(_) => Some(caching::turn_to(&outcome, CacheTab::Replays)),
+        Request::Suite(_) => Some(CoverageAction::Choose(outcome.figures["run"].as_i64(), CoverageTab::Files).into()),
+        Request::Propose(_) => {
+            Some(CoverageAction::Choose(outcome.figures["run"].as_i64(), CoverageTab::Proposals).into())
+        }
         _ => None,
     };
     // The status bar has one line, and the screens show the rest.

@@ -91,22 +91,11 @@ struct RunnerFlags {
 impl RunnerFlags {
     fn settings(self) -> Settings {
         let Self { allow_build, classpath, jdk, tools, timeout: seconds, memory: mebibytes, allow_unprotected } = self;
-        let entries = classpath.iter().flat_map(std::env::split_paths).filter(|it| !it.as_os_str().is_empty());
-        let classpath = entries.flat_map(expanded).collect();
+        let classpath = Settings::split_classpath(&classpath.unwrap_or_default());
         let settings = Settings { jdk, tools, classpath, seconds, mebibytes, allow_build, allow_unprotected };
         settings.check_limits().unwrap_or_else(|error| wrong_usage(error));
         settings
     }
-}
-
-/// As for `java`, `lib/*` is each jar in `lib`.
-fn expanded(entry: PathBuf) -> Vec<PathBuf> {
-    let folder = entry.parent().filter(|_| entry.ends_with("*")).map(|it| PathBuf::from(".").join(it));
-    let Some(Ok(listed)) = folder.map(std::fs::read_dir) else { return vec![entry] };
-    let mut jars: Vec<_> = listed.flatten().map(|it| it.path()).collect();
-    jars.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jar")));
-    jars.sort();
-    jars
 }
 
 /// Asks for what the request needs, if there is someone to ask. Otherwise it is refused, with the flag to give.

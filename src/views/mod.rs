@@ -3,6 +3,7 @@
 pub mod assertions;
 pub mod attention;
 pub mod cache;
+pub mod coverage;
 pub mod models;
 pub mod overview;
 pub mod runs;

@@ -3,7 +3,7 @@
 use super::widgets::button::Button;
 use super::widgets::table::TableView;
 use super::widgets::{self, fact, heading_of, icon, muted, title};
-use crate::app::action::{Action, Motion, Screen};
+use crate::app::action::{Action, CoverageAction, CoverageTab, Motion, Screen};
 use crate::app::session::Facts;
 use crate::app::theme::tokens;
 use crate::app::work::Work;
@@ -93,10 +93,20 @@ fn details(ui: &mut Ui, workspace: &Path, run: &Run, facts: &Facts, actions: &mu
             actions.extend((facts.run != Some(run.id)).then_some(Action::ChooseRun(Some(run.id))));
             actions.push(Action::Show(Screen::Triples));
         }
+        let shown_in = match request {
+            Some(Request::Suite(_)) => Some((CoverageTab::Files, "Show its coverage", Icon::Gauge)),
+            Some(Request::Propose(_)) => Some((CoverageTab::Proposals, "Show its proposals", Icon::FileDiff)),
+            _ => None,
+        };
+        if let Some((tab, name, symbol)) = shown_in.filter(|_| run.status == Status::Done)
+            && ui.add(Button::new(name).icon(symbol)).clicked()
+        {
+            actions.extend([CoverageAction::Choose(Some(run.id), tab), CoverageAction::Show(tab)].map(Action::from));
+        }
         if let Some(request) = &request
             && ui.add(Button::new("Run again").icon(Icon::RotateCcw)).clicked()
         {
-            actions.push(Action::Start(Work::Run(request.clone())));
+            actions.push(Action::repeat(request.clone()));
         }
     });
     if let Some(request) = request {

@@ -15,12 +15,13 @@ use std::path::{Path, PathBuf};
 
 /// No method stands for a file of predictions.
 #[rustfmt::skip]
-const METHODS: [(Option<Method>, &str, &str); 6] = [
+const METHODS: [(Option<Method>, &str, &str); 7] = [
     (Some(Method::Retrieval), "Retrieval", "The assertion of the most similar training example, by Jaccard."),
     (Some(Method::Adapted), "Adapted", "The retrieved assertion, with its names and literals fitted to the test."),
     (Some(Method::Model), "Model", "A fine-tuned model, a prompted one, or the endpoint set on the Models screen."),
     (Some(Method::HandOver), "Hand-over", "Adapted retrieval when it is sure, and otherwise another generator."),
     (Some(Method::Filtered), "Filtered", "Another's candidates, less those that do not parse or use names out of scope."),
+    (Some(Method::Reranked), "Re-ranked", "Another's candidates, with those first that pass and are not vacuous. Run its answers first."),
     (None, "File", "Another tool's predictions: one a line in the order of the test split, or a table."),
 ];
 
@@ -58,8 +59,8 @@ impl AddGenerator {
         if method == Method::Model {
             self.model.ui(ui);
         }
-        if matches!(method, Method::HandOver | Method::Filtered) {
-            row(ui, if method == Method::Filtered { "Of" } else { "To" }, |ui| match self.others.is_empty() {
+        if method == Method::HandOver || method.sifts() {
+            row(ui, if method.sifts() { "Of" } else { "To" }, |ui| match self.others.is_empty() {
                 true => {
                     _ = ui
                         .horizontal(|ui| ui.label(caption(ui, "This needs another generator, and there is none yet.")))
@@ -84,7 +85,7 @@ impl AddGenerator {
             });
             request.threshold = typed.threshold;
         }
-        if method == Method::Filtered {
+        if method.sifts() {
             return Some(request);
         }
         let usual = if method == Method::Model { "As suits the model" } else { "As published" };
@@ -110,7 +111,7 @@ impl AddGenerator {
 
 impl Form for AddGenerator {
     fn width(&self) -> f32 {
-        620.0
+        660.0
     }
 
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply> {

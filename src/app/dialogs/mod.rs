@@ -7,6 +7,7 @@ pub mod dataset;
 pub mod export;
 pub mod generator;
 pub mod import;
+pub mod java;
 pub mod labeller;
 pub mod mine;
 pub mod model_field;

@@ -70,7 +70,7 @@ impl Form for Keys {
                 (Group::Model, "Suggesting"),
                 (Group::Cache, "Cache"),
             ][..],
-            &[(Group::Work, "Workspace"), (Group::Move, "Moving")],
+            &[(Group::Work, "Workspace"), (Group::Move, "Moving"), (Group::Coverage, "Coverage")],
             &[(Group::Window, "Window"), (Group::Study, "Assertions")],
         ];
         ui.spacing_mut().item_spacing.x = 24.0;

@@ -4,7 +4,7 @@ use crate::engine::Result;
 use crate::engine::assertion::dataset::tables::{EXAMPLES, NEAR_DUPLICATES};
 use crate::engine::assertion::dataset::{Dataset, Example, Split};
 use crate::engine::assertion::evaluation::tables::ANSWERS;
-use crate::engine::assertion::evaluation::{Evaluation, Selection};
+use crate::engine::assertion::evaluation::{Evaluation, Scored, Selection};
 use crate::engine::progress::Progress;
 use crate::engine::report::table::Table;
 use crate::engine::store::Workspace;
@@ -32,6 +32,7 @@ impl Browse {
     }
 }
 
+#[derive(Clone)]
 pub struct Listing {
     pub browse: (Browse, u32),
     /// Whose answers these are, if they are answers.
@@ -42,6 +43,14 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// The same examples in the same order, with what is now known of their answers.
+    pub(super) fn with_rows_of(&self, evaluation: &Evaluation) -> Self {
+        let is_listed = |it: &Scored| Some(it.name()) == self.generator.as_deref();
+        let Some(generator) = evaluation.generators.iter().position(is_listed) else { return self.clone() };
+        let rows = self.places.iter().map(|(_, number)| evaluation.answer_row((generator, number - 1))).collect();
+        Self { table: Table { columns: ANSWERS, rows }.into(), ..self.clone() }
+    }
+
     pub(super) fn read(
         workspace: &Workspace,
         dataset: &Dataset,

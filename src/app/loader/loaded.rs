@@ -1,6 +1,6 @@
 //! What the loader has read, as plain data. Each part is read when its tab is first shown.
 
-use super::{Listing, Pair};
+use super::{Listing, Pair, Verified};
 use crate::engine::Result;
 use crate::engine::assertion::dataset::Dataset;
 use crate::engine::assertion::dataset::lengths::{Histogram, Lengths, Measure};
@@ -30,13 +30,21 @@ pub struct Loaded {
     /// It goes by the user's own verdicts.
     pub evaluation: Option<Arc<Evaluation>>,
     pub results: Option<Arc<Results>>,
+    pub verified: Option<Arc<Verified>>,
     pub listing: Option<Arc<Listing>>,
     pub pair: Option<Arc<Pair>>,
     /// Whose labels the evaluation goes by, and the last entry of the log at the time.
     pub(super) labels: Option<(String, i64)>,
+    /// The version of what had been found by running the answers when they were scored.
+    pub(super) findings: (i64, i64),
 }
 
 impl Loaded {
+    /// Whether any answer has been run.
+    pub fn is_verified(&self) -> bool {
+        self.evaluation.as_ref().is_some_and(|evaluation| evaluation.verified().next().is_some())
+    }
+
     /// The names of the generators that have answered every example.
     pub fn finished(&self) -> impl Iterator<Item = &str> {
         self.generators.iter().filter(|it| it.done).map(|it| &*it.name)

@@ -1,16 +1,19 @@
-//! What the Assertions and Cache screens draw. Scoring takes seconds, so each has a thread of its own,
+//! What the Assertions, Coverage and Cache screens draw. Scoring takes seconds, so each has a thread of its own,
 //! which only reads. Verdicts go through the session, and never wait for it.
 
 pub mod cache;
+pub mod coverage;
 
 mod listing;
 mod loaded;
 mod thread;
+mod verified;
 mod worker;
 
 pub use listing::{Browse, Listing, Pair};
 pub use loaded::{Curves, Loaded, Profile, Results};
 pub use thread::Loader;
+pub use verified::Verified;
 
 use super::action::Tab;
 use crate::engine::assertion::dataset::Split;

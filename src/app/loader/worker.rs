@@ -1,15 +1,17 @@
 //! Reads for the Assertions screen: what is quick comes first, and what is slow is kept.
 
 use super::thread::Wanted;
-use super::{Browse, Curves, Listing, Loaded, Pair, Profile, Results, Wish};
+use super::{Browse, Curves, Listing, Loaded, Pair, Profile, Results, Verified, Wish};
 use crate::app::action::Tab;
 use crate::engine::Result;
 use crate::engine::assertion::dataset::Dataset;
 use crate::engine::assertion::evaluation::Evaluation;
 use crate::engine::assertion::generator::Generator;
 use crate::engine::assertion::tuning::curves::Training;
+use crate::engine::assertion::verify::stored::Findings;
 use crate::engine::progress::Progress;
 use crate::engine::store::Workspace;
+use crate::engine::store::runs::Status;
 use std::sync::Arc;
 
 struct Worker<'a> {
@@ -53,6 +55,12 @@ impl Worker<'_> {
                 self.loaded.results.get_or_insert_with(|| Results::of(evaluation).into());
                 Ok(())
             }
+            Tab::Verification => {
+                let evaluation = self.evaluation(dataset, &wish.labeller, preview)?;
+                self.loaded.verified.take_if(|verified| !Arc::ptr_eq(&verified.evaluation, &evaluation));
+                self.loaded.verified.get_or_insert_with(|| Verified::of(evaluation).into());
+                Ok(())
+            }
             Tab::Examples => self.examples(dataset, wish, preview),
         }
     }
@@ -77,8 +85,25 @@ impl Worker<'_> {
         Ok(())
     }
 
+    /// Every generator has to be scored again when more answers have been run. That takes seconds, so it waits for
+    /// the running to end, unless a new generator has to be scored now. Tells whether anything was forgotten.
+    fn forget_old_findings(&mut self) -> Result<bool> {
+        let (version, loaded) = (Findings::version(self.workspace)?, &mut *self.loaded);
+        if version == loaded.findings {
+            return Ok(false);
+        }
+        let is_running = self.workspace.runs()?.iter().any(|run| run.kind == "verify" && run.status == Status::Running);
+        let is_whole = loaded.evaluation.as_ref().is_some_and(|it| it.generators.len() == loaded.finished().count());
+        if is_running && is_whole {
+            return Ok(false);
+        }
+        (loaded.findings, loaded.evaluation, loaded.listing) = (version, None, None);
+        Ok(true)
+    }
+
     /// Scores only the generators that are new. It is the same one as before unless something changed.
     fn evaluation(&mut self, dataset: &Dataset, labeller: &str, preview: &dyn Fn(&Loaded)) -> Result<Arc<Evaluation>> {
+        self.forget_old_findings()?;
         let Self { workspace, progress, loaded } = self;
         let is_new = |name: &&str| loaded.evaluation.as_ref().is_none_or(|old| old.generator(name).is_none());
         let new: Vec<_> = loaded.finished().filter(is_new).map(String::from).collect();
@@ -101,6 +126,13 @@ impl Worker<'_> {
 
     fn examples(&mut self, dataset: &Dataset, wish: &Wish, preview: &dyn Fn(&Loaded)) -> Result<()> {
         let answers = matches!(wish.browse.0, Browse::Answers(_));
+        if let Some(listing) = self.loaded.listing.clone().filter(|it| it.browse == wish.browse)
+            && self.loaded.evaluation.is_some()
+            && self.forget_old_findings()?
+        {
+            let evaluation = self.evaluation(dataset, &wish.labeller, &|_| {})?;
+            self.loaded.listing = Some(listing.with_rows_of(&evaluation).into());
+        }
         // Answers that were asked for before there were any are listed once they come.
         let awaited = |it: &Listing| answers && it.generator.is_none() && self.loaded.finished().next().is_some();
         if self.loaded.listing.as_ref().is_none_or(|it| it.browse != wish.browse || awaited(it)) {

@@ -47,7 +47,22 @@ impl Permission {
     }
 }
 
+/// As for `java`, `lib/*` is each jar in `lib`.
+fn expanded(entry: PathBuf) -> Vec<PathBuf> {
+    let folder = entry.parent().filter(|_| entry.ends_with("*")).map(|it| PathBuf::from(".").join(it));
+    let Some(Ok(listed)) = folder.map(std::fs::read_dir) else { return vec![entry] };
+    let mut jars: Vec<_> = listed.flatten().map(|it| it.path()).collect();
+    jars.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jar")));
+    jars.sort();
+    jars
+}
+
 impl Settings {
+    /// The entries of a class path, written as for `java`.
+    pub fn split_classpath(text: &std::ffi::OsStr) -> Vec<PathBuf> {
+        std::env::split_paths(text).filter(|it| !it.as_os_str().is_empty()).flat_map(expanded).collect()
+    }
+
     pub fn arguments(&self) -> Vec<String> {
         let classpath = std::env::join_paths(&self.classpath).ok().filter(|joined| !joined.is_empty());
         [

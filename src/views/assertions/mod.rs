@@ -5,10 +5,11 @@ mod dataset;
 mod examples;
 mod results;
 mod training;
+mod verification;
 
 use super::widgets::button::Button;
 use super::widgets::{self, screen, screen::waiting};
-use crate::app::action::{Action, Open, Tab};
+use crate::app::action::{Action, JavaForm, Open, Tab};
 use crate::app::loader::{Loaded, Loader, Wish};
 use crate::app::session::Snapshot;
 use crate::app::work::Work;
@@ -22,6 +23,7 @@ pub struct Assertions {
     pub tab: Tab,
     pub trainings: training::Trainings,
     results: results::Scores,
+    verification: verification::Verification,
     pub examples: examples::Examples,
     /// The newest unless one was chosen.
     dataset: Option<i64>,
@@ -84,6 +86,7 @@ impl Assertions {
             Tab::Dataset => self.profile.ui(ui, dataset, loaded.profile.as_deref(), progress, actions),
             Tab::Training => self.trainings.ui(ui, workspace, loaded, runs, actions),
             Tab::Results => self.results.ui(ui, loaded, runs, progress, actions),
+            Tab::Verification => self.verification.ui(ui, loaded, working, progress, actions),
             Tab::Examples => self.examples.ui(ui, loaded, &snapshot.verdicts, progress, actions),
         });
     }
@@ -93,6 +96,7 @@ impl Assertions {
             (Tab::Dataset, "Dataset", "D"),
             (Tab::Training, "Training", "T"),
             (Tab::Results, "Results", "R"),
+            (Tab::Verification, "Verification", "V"),
             (Tab::Examples, "Examples", "E"),
         ];
         let tools: &[_] = match self.tab {
@@ -106,6 +110,7 @@ impl Assertions {
                 ("Summary ablation…", Icon::GitCompareArrows, Open::Ablate),
             ],
             Tab::Results => &[("Add a generator…", Icon::Plus, Open::AddGenerator)],
+            Tab::Verification => &[("Run the answers…", Icon::Play, Open::Java(JavaForm::Verify))],
             Tab::Examples => &[],
         };
         screen::head(ui, tools, actions, |ui, actions| {

@@ -18,7 +18,7 @@ use crate::views::widgets::{self, bar, caption, card, icon, muted, rows, segment
 use egui::Ui;
 use lucide_icons::Icon;
 
-const OPENS: &str = "Click to open the examples";
+pub(super) const OPENS: &str = "Click to open the examples";
 
 /// Each table's name on screen, its name as a file, its columns, and a note on them.
 #[rustfmt::skip]
@@ -60,7 +60,7 @@ impl Default for Scores {
     }
 }
 
-fn open(selection: Selection) -> Action {
+pub(super) fn open(selection: Selection) -> Action {
     Action::Browse(Browse::Answers(selection))
 }
 

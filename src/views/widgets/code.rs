@@ -5,7 +5,8 @@ use crate::app::theme::{self, Tokens, tokens};
 use crate::engine::java::Span;
 use crate::engine::java::lexer::{self, TokenKind};
 use egui::text::{ByteIndex, LayoutJob, LayoutSection};
-use egui::{Align2, Color32, FontId, Label, Rect, ScrollArea, TextFormat, Ui, pos2};
+use egui::{Align2, Color32, FontId, Label, Rect, Role, ScrollArea, Sense, TextFormat, Ui, WidgetInfo, pos2};
+use lucide_icons::Icon;
 use std::sync::Arc;
 
 const FONT_SIZE: f32 = 12.0;
@@ -153,19 +154,54 @@ pub fn unligated(text: &str, font: FontId, color: Color32) -> LayoutJob {
     job
 }
 
+/// What is known of a line: an icon beside its number, a tint, and words for whoever points at it.
+pub struct Mark {
+    pub icon: Icon,
+    pub color: Color32,
+    pub words: String,
+    pub stands_out: bool,
+}
+
+/// Gives the mark of the line with a number.
+pub type Marks<'a> = &'a dyn Fn(&Ui, usize) -> Option<Mark>;
+
+impl Mark {
+    /// The rows in which a long line goes on get only the tint.
+    fn paint(self, ui: &Ui, rect: Rect, gutter: f32, number: Option<usize>) {
+        ui.painter().rect_filled(rect, 0, self.color.gamma_multiply(if self.stands_out { 0.17 } else { 0.06 }));
+        let Some(number) = number else { return };
+        super::paint_icon(ui, pos2(rect.left() + gutter - 14.0, rect.center().y), self.icon, 12.0, self.color);
+        let response = ui.interact(rect.with_max_x(rect.left() + gutter), ui.scope_id().with(number), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Mark, true, &self.words));
+        response.on_hover_text(self.words);
+    }
+}
+
 #[derive(Default)]
 pub struct CodeView {
     wrapped: Option<(Excerpt, usize)>,
     rows: Vec<Row>,
+    /// The line that it was last scrolled to.
+    current: Option<usize>,
 }
 
 impl CodeView {
     /// Fills the available space. A new excerpt is scrolled to its assertion.
     pub fn ui(&mut self, ui: &mut Ui, name: &str, excerpt: &Excerpt) {
+        self.show(ui, name, excerpt, None, None);
+    }
+
+    /// The same with marks on its lines. A new `current` line is scrolled to.
+    pub fn marked(&mut self, ui: &mut Ui, name: &str, excerpt: &Excerpt, current: Option<usize>, marks: Marks) {
+        self.show(ui, name, excerpt, current, Some(marks));
+    }
+
+    fn show(&mut self, ui: &mut Ui, name: &str, excerpt: &Excerpt, current: Option<usize>, marks: Option<Marks>) {
         let tokens = tokens(ui);
         let font = theme::mono(FONT_SIZE);
         let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&font, 'm'));
-        let gutter = 5.0 * letter + 18.0;
+        let numbers = 5.0 * letter + 4.0;
+        let gutter = numbers + if marks.is_some() { 28.0 } else { 14.0 };
         let columns = (((ui.available_width() - gutter - 14.0) / letter) as usize).max(16);
         let in_assertion = |row: &Row| {
             excerpt.assertion.is_some_and(|assertion| row.pieces.iter().any(|(span, _)| assertion.contains(*span)))
@@ -174,27 +210,38 @@ impl CodeView {
         let mut area = ScrollArea::vertical().id_salt(name).auto_shrink(false).min_scrolled_height(0.0);
         if self.wrapped.as_ref().is_none_or(|(old, width)| old != excerpt || *width != columns) {
             self.rows = wrap(&excerpt.source, excerpt.span, columns);
-            self.wrapped = Some((excerpt.clone(), columns));
+            (self.wrapped, self.current) = (Some((excerpt.clone(), columns)), None);
             let row_top = |row: Option<usize>| row.unwrap_or(0) as f32 * ROW_HEIGHT;
             let (first, last) = (self.rows.iter().position(in_assertion), self.rows.iter().rposition(in_assertion));
             let spare = ui.available_height() % ROW_HEIGHT;
             let offset = (row_top(last) + 3.0 * ROW_HEIGHT + spare - ui.available_height()).min(row_top(first));
             area = area.vertical_scroll_offset(offset.max(0.0));
         }
+        if std::mem::replace(&mut self.current, current) != current
+            && let Some(row) = current.and_then(|line| self.rows.iter().position(|row| row.number == Some(line)))
+        {
+            area = area.vertical_scroll_offset((row as f32 * ROW_HEIGHT - ui.available_height() / 3.0).max(0.0));
+        }
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, visible| {
             let corner = ui.cursor().min;
+            let mut line = self.rows.iter().take(visible.start).rev().find_map(|row| row.number);
             for (at, row) in self.rows[visible].iter().enumerate() {
+                line = row.number.or(line);
                 let y = corner.y + at as f32 * ROW_HEIGHT;
                 let rect = Rect::from_x_y_ranges(ui.max_rect().x_range(), y..=y + ROW_HEIGHT);
-                let marked = in_assertion(row);
+                let marked = in_assertion(row) || line == current;
+                match marks.zip(line).and_then(|(marks, line)| marks(ui, line)) {
+                    Some(mark) => mark.paint(ui, rect, gutter, row.number),
+                    None if marked => _ = ui.painter().rect_filled(rect, 0, tokens.assertion_mark),
+                    None => {}
+                }
                 if marked {
-                    ui.painter().rect_filled(rect, 0, tokens.assertion_mark);
                     ui.painter().rect_filled(rect.with_max_x(rect.left() + 2.0), 0, tokens.accent);
                 }
                 if let Some(number) = row.number {
                     let color = if marked { tokens.accent } else { tokens.faint.gamma_multiply(0.75) };
-                    let place = pos2(rect.left() + gutter - 14.0, rect.center().y);
+                    let place = pos2(rect.left() + numbers, rect.center().y);
                     ui.painter().text(place, Align2::RIGHT_CENTER, number, theme::mono(11.0), color);
                 }
                 let galley = ui.painter().layout_job(job(row, excerpt, &font, tokens));

@@ -7,6 +7,7 @@ pub mod diff;
 pub mod heatmap;
 pub mod list;
 mod menu;
+pub mod output;
 pub mod page;
 pub mod path_field;
 mod plot;
@@ -177,13 +178,18 @@ pub fn warning(ui: &mut Ui, message: &str) {
     banner(ui, Icon::TriangleAlert, tokens(ui).unsure, message);
 }
 
+/// What follows a line that ends in a colon is another program's output, such as a build's.
 fn banner(ui: &mut Ui, symbol: Icon, color: Color32, message: &str) {
+    let (message, printed) = message.split_once(":\n").unwrap_or((message, ""));
     Frame::new().fill(color.gamma_multiply(0.12)).corner_radius(RADIUS).inner_margin(10).show(ui, |ui| {
         ui.take_available_width();
         ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
             ui.label(icon(symbol, 16.0, color));
             ui.add(egui::Label::new(sentence(message)).wrap().selectable(true));
         });
+        if !printed.is_empty() {
+            output::ui(ui, printed, 0.28 * ui.content_rect().height());
+        }
     });
 }
 

@@ -88,6 +88,13 @@ impl TableView {
         Self { headings, ..Self::default() }
     }
 
+    /// Turns to other columns, and keeps the filter.
+    pub fn set_headings(&mut self, headings: Headings) {
+        if std::mem::replace(&mut self.headings, headings) != headings {
+            (self.sort, self.basis) = Default::default();
+        }
+    }
+
     pub fn linked(self) -> Self {
         Self { linked: true, ..self }
     }

@@ -1,7 +1,7 @@
 //! One generator's answer against the developer's assertion, the other answers, and the user's verdict.
 
-use super::Answered;
 use super::pair::Pane;
+use super::{Answered, trial};
 use crate::app::action::Action;
 use crate::app::loader::{Listing, Loaded};
 use crate::app::session::Verdicts;
@@ -35,12 +35,14 @@ pub fn ui(
     verdicts: &Verdicts,
     actions: &mut Vec<Action>,
 ) {
-    let Answered { number, example, attempt } = answered;
+    let Answered { number, example, attempt, site } = answered;
     let verdict = verdicts.get(&attempt.key).copied();
     widgets::list::verdict_bar(ui, verdict, answered.takes_verdict(), "Correct means equivalent.", actions);
     let height = ui.available_height();
-    let lower = Panel::bottom(widgets::divider(ui, "answers")).resizable(true).frame(Frame::NONE);
-    lower.default_size(height * 0.36).size_range(90.0..=(height - 180.0).max(90.0)).show(ui, |ui| {
+    // Trials need more room.
+    let (name, share) = if site.is_some() { ("trials", 0.52) } else { ("answers", 0.36) };
+    let lower = Panel::bottom(widgets::divider(ui, name)).resizable(true).frame(Frame::NONE);
+    lower.default_size(height * share).size_range(90.0..=(height - 180.0).max(90.0)).show(ui, |ui| {
         let area = ScrollArea::vertical().id_salt(number).auto_shrink(false).min_scrolled_height(0.0);
         area.show(ui, |ui| {
             Frame::new().inner_margin(Margin::symmetric(14, 4)).show(ui, |ui| {
@@ -67,7 +69,7 @@ pub fn ui(
     pane.ui(ui, (Split::Test, number), example);
 }
 
-fn own(ui: &mut Ui, Answered { example, attempt, .. }: Answered, generator: &str, verdicts: &Verdicts) {
+fn own(ui: &mut Ui, Answered { example, attempt, site, .. }: Answered, generator: &str, verdicts: &Verdicts) {
     let ((symbol, color, standing), answer) = (look(ui, attempt, verdicts), &attempt.answer);
     ui.horizontal(|ui| {
         ui.label(icon(symbol, 15.0, color));
@@ -76,8 +78,21 @@ fn own(ui: &mut Ui, Answered { example, attempt, .. }: Answered, generator: &str
             ui.add(Label::new(caption(ui, widgets::sentence(&answer.note))).truncate());
         }
     });
+    let ran = site.zip(attempt.tried.as_deref());
+    let trial = |ui: &mut Ui, at: usize| {
+        if let Some((site, tried)) = ran.and_then(|(site, tried)| Some((site, tried.get(at)?))) {
+            trial::candidate(ui, site, tried);
+        }
+    };
     row(ui, None, "The developer", (&example.assertion, answer.best()), tokens(ui).incorrect);
+    ran.iter().for_each(|(site, _)| trial::developer(ui, site));
     row(ui, None, generator, (answer.best(), &example.assertion), tokens(ui).accent);
+    trial(ui, 0);
+    site.iter().flat_map(|site| &site.obstacle).for_each(|why| trial::obstacle(ui, why));
+    if let Some((site, tried)) = ran.filter(|(site, _)| !site.mutants.is_empty()) {
+        section(ui, "Mutants of the focal method");
+        trial::mutants(ui, site, tried);
+    }
     for (rank, candidate) in (1..).zip(&answer.candidates).skip(1) {
         if rank == 2 {
             section(ui, "Its other candidates");
@@ -85,6 +100,7 @@ fn own(ui: &mut Ui, Answered { example, attempt, .. }: Answered, generator: &str
         let exact = text::same(&example.assertion, &candidate.text).then_some((Icon::CheckCheck, tokens(ui).correct));
         let name = candidate.score.map_or(rank.to_string(), |score| format!("{rank}   score {score:.3}"));
         row(ui, exact, &name, (&candidate.text, &example.assertion), tokens(ui).accent);
+        trial(ui, rank - 1);
     }
 }
 

@@ -3,6 +3,7 @@
 mod answer;
 mod filters;
 mod pair;
+mod trial;
 
 use crate::app::action::{Action, Motion, Open};
 use crate::app::loader::{Browse, Listing, Loaded};
@@ -11,6 +12,7 @@ use crate::app::theme::{self, tokens};
 use crate::engine::assertion::dataset::{Example, Split};
 use crate::engine::assertion::evaluation::{Attempt, Outcome};
 use crate::engine::assertion::text;
+use crate::engine::assertion::verify::stored::Site;
 use crate::engine::progress::Progress;
 use crate::engine::store::labels::{Kind, Verdict};
 use crate::views::widgets::button::Button;
@@ -24,6 +26,13 @@ use lucide_icons::Icon;
 const ANSWERS: Headings = &[
     ("number", "No."), ("repository", "Repository"), ("assert_type", "Type"), ("tokens", "Tokens"),
     ("distance", "Edits"), ("expected", ""), ("predicted", ""),
+];
+/// For a generator whose answers have been run.
+#[rustfmt::skip]
+const TRIED: Headings = &[
+    ("number", "No."), ("execution", "Run"), ("mutants", "Mutants"), ("killed", "Killed"),
+    ("killed_by_developer", "Developer"), ("repository", ""), ("assert_type", ""), ("expected", ""), ("predicted", ""),
+    ("execution_detail", ""),
 ];
 const EXAMPLES: Headings =
     &[("number", "No."), ("class", "Class"), ("repository", "Repository"), ("assert_type", "Type"), ("assertion", "")];
@@ -52,13 +61,15 @@ struct Answered<'a> {
     number: usize,
     example: &'a Example,
     attempt: &'a Attempt,
+    site: Option<&'a Site>,
 }
 
 impl<'a> Answered<'a> {
     fn of(loaded: &'a Loaded, listing: &Listing, row: usize) -> Option<Self> {
         let (evaluation, &(_, number)) = (loaded.evaluation.as_ref()?, listing.places.get(row)?);
         let attempt = &evaluation.generator(listing.generator.as_ref()?)?.attempts[number - 1];
-        Some(Self { number, example: &evaluation.cases[number - 1].example, attempt })
+        let case = &evaluation.cases[number - 1];
+        Some(Self { number, example: &case.example, attempt, site: case.site.as_ref() })
     }
 
     /// An exact match and a missing answer leave nothing to judge.
@@ -107,7 +118,7 @@ impl Examples {
 
     /// This verdict on the answer on screen, if that takes one.
     pub fn judgement(&self, loaded: &Loaded, verdict: Option<Verdict>) -> Option<Judgement> {
-        let Answered { number, example, attempt } =
+        let Answered { number, example, attempt, .. } =
             self.answered(loaded, self.list.row()?).filter(|it| it.takes_verdict())?;
         let place = (example.key.clone(), format!("example {number}"));
         Some(Judgement { place, item: (Kind::Prediction, attempt.key.clone()), verdict })
@@ -167,6 +178,9 @@ impl Examples {
                 actions.extend(add.clicked().then_some(Action::Open(Open::AddGenerator)));
             });
         }
+        if let Some((name, evaluation)) = listing.generator.as_ref().zip(loaded.evaluation.as_ref()) {
+            self.list.table.set_headings(if evaluation.verified().any(|it| it.name() == name) { TRIED } else { ANSWERS });
+        }
         let assertion = listing.table.column("assertion");
         let extra = |ui: &Ui, row: usize, place, below| {
             let plain = TextFormat::simple(theme::mono(11.0), tokens(ui).muted);
@@ -186,10 +200,21 @@ impl Examples {
         };
         self.list.ui(ui, &listing.table, &extra, |ui, row| match (Answered::of(loaded, listing, row), &loaded.pair) {
             (Some(answered), _) => answer::ui(ui, &mut self.panes[0], answered, (loaded, listing), verdicts, actions),
-            (None, Some(pair)) => pair::ui(ui, &mut self.panes, pair, self.browse.0 == Browse::NearDuplicates),
+            (None, Some(pair)) => {
+                if let Some(why) = obstacle(loaded, pair.place) {
+                    Frame::new().inner_margin(10).show(ui, |ui| trial::obstacle(ui, why));
+                }
+                pair::ui(ui, &mut self.panes, pair, self.browse.0 == Browse::NearDuplicates);
+            }
             (None, None) => {}
         });
     }
+}
+
+/// Why an example cannot be run.
+fn obstacle(loaded: &Loaded, (split, number): (Split, usize)) -> Option<&str> {
+    let case = loaded.evaluation.as_ref().filter(|_| split == Split::Test)?.cases.get(number - 1)?;
+    case.site.as_ref()?.obstacle.as_deref()
 }
 
 /// No row is wide enough for more.

@@ -1,0 +1,22 @@
+//! The forms that run Java, and the question that comes before a build.
+
+mod advanced;
+mod consent;
+mod project;
+mod propose;
+mod test;
+mod verify;
+
+pub use advanced::Advanced;
+pub use consent::Consent;
+pub use project::Project;
+pub use propose::Propose;
+pub use test::Test;
+pub use verify::Verify;
+
+const WIDTH: f32 = 640.0;
+
+/// What was typed as a list with commas.
+fn names(text: &str) -> Vec<String> {
+    text.split(',').filter_map(super::given).collect()
+}

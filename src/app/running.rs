@@ -1,0 +1,106 @@
+//! What the window does about running Java: the Coverage screen's actions, the forms, and asking for consent.
+
+use super::Window;
+use super::action::{Action, Screen};
+use super::dialogs::{Dialog, java as forms};
+use super::work::Work;
+use crate::engine::coverage::suite::SuiteRequest;
+use crate::engine::run::Request;
+use crate::engine::runner::build::Origin;
+use crate::engine::runner::{Permission, Settings};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CoverageTab {
+    #[default]
+    Files,
+    Tests,
+    Proposals,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JavaForm {
+    Test,
+    Propose,
+    Verify,
+}
+
+#[derive(Clone)]
+pub enum CoverageAction {
+    Show(CoverageTab),
+    /// Turns to the run with this id, of the kind that the tab shows.
+    Choose(Option<i64>, CoverageTab),
+    NextGap,
+}
+
+impl From<CoverageAction> for Action {
+    fn from(action: CoverageAction) -> Self {
+        Action::Coverage(action)
+    }
+}
+
+impl Action {
+    pub fn test_sample() -> Self {
+        Action::Start(Work::Run(Request::Suite(SuiteRequest::default())))
+    }
+
+    /// What the user allowed held for the project as it was then, so it is asked for again.
+    pub fn repeat(mut request: Request) -> Self {
+        if let Some((_, settings)) = java_of(&mut request) {
+            (settings.allow_build, settings.allow_unprotected) = (false, false);
+        }
+        Action::Start(Work::Run(request))
+    }
+}
+
+/// If a request runs Java: the project that it names, and its settings.
+pub(super) fn java_of(request: &mut Request) -> Option<(Option<&Origin>, &mut Settings)> {
+    match request {
+        Request::Suite(it) => Some((Some(&it.origin), &mut it.settings)),
+        Request::Propose(it) => Some((Some(&it.origin), &mut it.settings)),
+        Request::Verify(it) => Some((None, &mut it.settings)),
+        _ => None,
+    }
+}
+
+impl Window {
+    pub(super) fn perform_for_coverage(&mut self, action: CoverageAction) {
+        match action {
+            CoverageAction::Show(tab) => (self.screen, self.coverage.wish.tab) = (Screen::Coverage, tab),
+            CoverageAction::Choose(run, tab) => self.coverage.choose(run, tab),
+            CoverageAction::NextGap => self.coverage.next_gap(&self.coverage_loader.loaded),
+        }
+    }
+
+    pub(super) fn load_for_coverage(&mut self) {
+        let shown = self.screen == Screen::Coverage && self.session.snapshot.is_some();
+        self.coverage_loader.show(&self.ctx, shown.then(|| self.coverage.wish.clone()));
+    }
+
+    /// The question waits its turn behind any dialog that is open.
+    pub(super) fn ask_consent(&mut self, request: Request, wanted: Vec<Permission>) {
+        self.questions.push_back(Dialog::new(forms::Consent::new(&self.session.path, request, wanted)));
+    }
+
+    /// It starts from what was last asked for, in this window or else in the workspace.
+    pub(super) fn java_form(&self, form: JavaForm) -> Option<Dialog> {
+        let (path, loaded) = (&self.session.path, &self.loader.loaded);
+        let recorded = self.session.snapshot.as_ref()?.facts.runs.iter().filter_map(|run| Request::of(run).ok());
+        let last = self.last_java.iter().cloned().chain(recorded).find_map(|mut request| {
+            let (origin, settings) = java_of(&mut request)?;
+            // A class path belongs to one project, and a time limit to one kind of run.
+            let classpath = if origin.is_some() == (form == JavaForm::Verify) { &[] } else { &settings.classpath[..] };
+            Some((origin.cloned(), Settings { classpath: classpath.into(), seconds: None, ..settings.clone() }))
+        });
+        let (origin, settings) = last.unwrap_or_default();
+        let (project, advanced) = (forms::Project::of(origin.as_ref()), forms::Advanced::of(&settings));
+        Some(match form {
+            JavaForm::Test => Dialog::new(forms::Test::new(path, project, advanced)),
+            JavaForm::Propose => {
+                Dialog::new(forms::Propose::new(path, project, self.writing_models(&loaded.trainings), advanced))
+            }
+            JavaForm::Verify => {
+                Dialog::new(forms::Verify::new(path, loaded.dataset.as_ref()?, loaded.finished(), advanced))
+            }
+        })
+    }
+}
