@@ -15,13 +15,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
 import testloom.worker.Protocol.Setup;
 
 /** The project's class files: those in folders, and not in jars. */
 final class Classes {
     record File(Path folder, byte[] bytes, boolean isTest) {}
 
-    private record Header(boolean isConcrete, List<String> parents) {}
+    private record Header(boolean isConcrete, boolean isInner, List<String> parents) {}
 
     private final List<Path> main;
     private final List<Path> tests;
@@ -75,12 +76,17 @@ final class Classes {
         return main.stream().flatMap(folder -> list(folder).stream()).map(Classes::read).toList();
     }
 
-    List<String> concreteTests() {
-        return headers().keySet().stream().filter(name -> headers().get(name).isConcrete()).toList();
+    private Stream<String> concreteTests() {
+        return headers().keySet().stream().filter(name -> headers().get(name).isConcrete());
+    }
+
+    /** The classes that JUnit can be given. It finds an inner class through the one around it. */
+    List<String> standAlone() {
+        return concreteTests().filter(name -> !headers().get(name).isInner()).toList();
     }
 
     List<String> concreteHeirs(String ancestor) {
-        return concreteTests().stream().filter(name -> descends(name, ancestor)).toList();
+        return concreteTests().filter(name -> descends(name, ancestor)).toList();
     }
 
     private boolean descends(String name, String ancestor) {
@@ -99,7 +105,11 @@ final class Classes {
                 String name = reader.getClassName().replace('/', '.');
                 // Resources may hold class files, out of their packages' folders.
                 if (file.endsWith(reader.getClassName() + ".class") && has(name) && !name.matches(".*(\\$\\d|-).*")) {
-                    headers.put(name, new Header((reader.getAccess() & Opcodes.ACC_ABSTRACT) == 0, parents));
+                    ClassNode node = new ClassNode();
+                    reader.accept(node, ClassReader.SKIP_CODE);
+                    boolean isInner = node.innerClasses.stream()
+                            .anyMatch(it -> it.name.equals(node.name) && (it.access & Opcodes.ACC_STATIC) == 0);
+                    headers.put(name, new Header((node.access & Opcodes.ACC_ABSTRACT) == 0, isInner, parents));
                 }
             }
         }

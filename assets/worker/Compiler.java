@@ -41,9 +41,9 @@ final class Compiler {
     private List<Source> lastSources = List.of();
     private Output last = new Output(Map.of(), List.of());
 
-    Compiler(Setup setup) throws IOException {
+    Compiler(Setup setup, List<String> junit) throws IOException {
         files = javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
-        Stream<List<String>> path = Stream.of(setup.testClasses(), setup.classes(), setup.libraries(), setup.bridge());
+        Stream<List<String>> path = Stream.of(setup.testClasses(), setup.classes(), setup.libraries(), junit);
         files.setLocationFromPaths(StandardLocation.CLASS_PATH, path.flatMap(List::stream).map(Path::of).toList());
         files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
     }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import testloom.worker.Protocol.Job;
 import testloom.worker.Protocol.Launching;
 import testloom.worker.Protocol.Reply;
@@ -21,7 +22,8 @@ final class Jobs {
     private final Classes classes;
     private final Coverage coverage;
     private final Mutants mutants;
-    private final Compiler compiler;
+    private final Compiler pinned;
+    private final Compiler asBuilt;
     private final Loaders loaders;
     private final Launching launching;
     private final Surroundings surroundings;
@@ -33,14 +35,15 @@ final class Jobs {
         this.classes = classes;
         this.coverage = coverage;
         this.mutants = mutants;
-        compiler = new Compiler(setup);
+        pinned = new Compiler(setup, setup.bridge());
+        asBuilt = new Compiler(setup, Stream.concat(setup.replaced().stream(), setup.bridge().stream().skip(1)).toList());
         this.loaders = loaders;
         launching = loaders.launching();
         surroundings = new Surroundings(Path.of(setup.root()));
     }
 
     void run(Job job, Reply reply) throws IOException, InterruptedException {
-        Compiler.Output compiled = compiler.compile(job.sources());
+        Compiler.Output compiled = (job.asBuilt() ? asBuilt : pinned).compile(job.sources());
         reply.diagnostics = compiled.errors();
         if (!reply.diagnostics.isEmpty()) {
             return;

@@ -14,6 +14,7 @@ public final class Protocol {
             List<String> classes,
             List<String> testClasses,
             List<String> libraries,
+            List<String> replaced,
             List<String> bridge,
             long outputLimit) {}
 
@@ -23,6 +24,7 @@ public final class Protocol {
     /** With {@code keep}, the classes, threads and files of the job before stay. */
     record Job(
             List<Source> sources,
+            boolean asBuilt,
             List<Selector> tests,
             boolean keep,
             boolean probes,

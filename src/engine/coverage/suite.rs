@@ -2,7 +2,7 @@
 
 use super::stored::{self, Execution};
 use crate::engine::error::refuse;
-use crate::engine::java::parse::{Detail, MAX_FILE_BYTES, decode, parse};
+use crate::engine::java::parse::{Detail, MAX_FILE_BYTES, Refusal, decode, parse};
 use crate::engine::mining::java_files;
 use crate::engine::progress::Progress;
 use crate::engine::report::{count, grouped};
@@ -15,6 +15,7 @@ use crate::engine::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use strum::VariantArray;
 
 /// For a class of the project, and for a source file.
@@ -82,15 +83,15 @@ impl SuiteRequest {
                 for class in classes.iter().filter(|class| is_new(class)) {
                     progress.set_activity(class);
                     let tests = vec![Selector { class_name: class.clone(), method: None }];
-                    save(
-                        class,
-                        classes.len(),
-                        worker.run(&Job { tests, keep: true, probes: true, ..Job::default() })?,
-                    )?;
+                    let report = worker.run(&Job { tests, keep: true, probes: true, ..Job::default() })?;
+                    let is_no_test = report.outcome == Outcome::Skipped && report.reply.results.is_empty();
+                    if !is_no_test || !self.classes.is_empty() {
+                        save(class, classes.len(), report)?;
+                    }
                 }
             } else {
                 let new: Vec<_> = sources.iter().filter(|(name, _)| is_new(name)).collect();
-                let work = |worker: &mut Worker, (_, path): &&(String, PathBuf)| worker.run(&job_of(path)?);
+                let work = |worker: &mut Worker, (_, path): &&(String, PathBuf)| run_source(worker, path);
                 runner.each((module, &new), progress, work, |(name, _), report| save(name, new.len(), report))?;
                 found = true;
             }
@@ -147,7 +148,7 @@ impl SuiteRequest {
             let is_named_so =
                 simple.starts_with("Test") || ["Test", "Tests", "TestCase"].iter().any(|end| simple.ends_with(end));
             match &self.classes[..] {
-                [] => !class.contains('$') && (is_named_so || !by_name),
+                [] => !by_name || (is_named_so && !class.contains('$')),
                 names => names.iter().any(|name| [class, simple].contains(&name.trim())),
             }
         });
@@ -156,12 +157,15 @@ impl SuiteRequest {
 }
 
 /// Runs each top-level class of a file. What is wrong with its Java is for the compiler to say.
-fn job_of(path: &Path) -> Result<Job<'static>> {
-    let refusal = |why: &dyn std::fmt::Display| Error::Input(format!("{} is {why}", path.display()));
-    if path.metadata().map_err(Error::at(path))?.len() > MAX_FILE_BYTES {
-        return Err(refusal(&crate::engine::java::parse::Refusal::TooLarge));
-    }
-    let text = decode(&std::fs::read(path).map_err(Error::at(path))?).map_err(|why| refusal(&why))?;
+fn run_source(worker: &mut Worker, path: &Path) -> Result<Report> {
+    let text = match path.metadata().map_err(Error::at(path))?.len() {
+        ..=MAX_FILE_BYTES => decode(&std::fs::read(path).map_err(Error::at(path))?),
+        _ => Err(Refusal::TooLarge),
+    };
+    let text = match text {
+        Ok(text) => text,
+        Err(why) => return Ok(Report::without_reply(Outcome::DidNotCompile, format!("it is {why}"), Duration::ZERO)),
+    };
     let (mut name, mut tests) = (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), Vec::new());
     if let Ok(unit) = parse(String::new(), text.clone(), Detail::Declarations) {
         for class in unit.types.iter().filter(|it| it.outer.is_none()) {
@@ -171,7 +175,7 @@ fn job_of(path: &Path) -> Result<Job<'static>> {
             name = if class.modifiers.is_public { format!("{}.java", class.name) } else { name };
         }
     }
-    Ok(Job { sources: vec![Source { path: name, text }], tests, probes: true, ..Job::default() })
+    worker.run(&Job { sources: vec![Source { path: name, text }], tests, probes: true, ..Job::default() })
 }
 
 /// Gives each file its path in the project, and its text.

@@ -53,6 +53,10 @@ impl Report {
         Self { outcome, detail, time, reply }
     }
 
+    pub fn without_reply(outcome: Outcome, detail: String, time: Duration) -> Self {
+        Self { outcome, detail, time, reply: Reply::default() }
+    }
+
     pub fn passed(&self) -> bool {
         self.outcome == Outcome::Passed
     }

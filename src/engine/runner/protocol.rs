@@ -13,6 +13,9 @@ pub(super) struct Setup<'a> {
     pub classes: &'a [PathBuf],
     pub test_classes: &'a [PathBuf],
     pub libraries: &'a [PathBuf],
+    /// The project's own JUnit, which is not among its libraries here.
+    pub replaced: &'a [PathBuf],
+    /// The pinned JUnit, and the worker's classes.
     pub bridge: [&'a Path; 2],
     pub output_limit: usize,
 }
@@ -27,9 +30,12 @@ pub(super) enum Request<'a> {
 }
 
 #[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Job<'a> {
     /// Compiled in memory. Their classes take the place of the project's.
     pub sources: Vec<Source>,
+    /// Compile them against the project's own JUnit, as its build would, and not against the pinned one.
+    pub as_built: bool,
     pub tests: Vec<Selector>,
     /// Go on with the classes, threads and files of the job before, as the classes of one suite do.
     pub keep: bool,

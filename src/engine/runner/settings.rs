@@ -83,7 +83,11 @@ impl Settings {
         if !self.allow_build {
             let mut steps = Vec::new();
             for origin in origins.iter().filter(|_| self.classpath.is_empty()) {
-                steps.extend(Plan::of(origin, &jdk, workspace)?.wanted());
+                match Plan::of(origin, &jdk, workspace) {
+                    // One of several is reported when its turn comes, and is not built.
+                    Err(_) if origins.len() > 1 => {}
+                    plan => steps.extend(plan?.wanted()),
+                }
             }
             steps.extend(tools::wanted(self.tools.as_deref())?);
             wanted.extend((!steps.is_empty()).then(|| Permission::Build(steps.join(" "))));

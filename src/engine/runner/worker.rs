@@ -66,9 +66,7 @@ impl<'a> Worker<'a> {
                 Ok(Reply { error: Some(_), .. }) if attempts == 0 => attempts += 1,
                 Ok(Reply { error: Some(why), .. }) => refuse!("the Java worker failed: {why}"),
                 Ok(reply) => return Ok(Report::of(reply, began.elapsed())),
-                Err((outcome, detail)) => {
-                    return Ok(Report { outcome, detail, time: began.elapsed(), reply: Reply::default() });
-                }
+                Err((outcome, detail)) => return Ok(Report::without_reply(outcome, detail, began.elapsed())),
             }
         }
     }
@@ -112,14 +110,15 @@ impl<'a> Worker<'a> {
 
     fn start(&self) -> Result<Jvm> {
         let (Runner { jdk, tools, mebibytes, .. }, module, scratch) = (self.runner, self.module, Scratch::new()?);
-        let libraries: Vec<_> = module.libraries.iter().filter(|it| !super::tools::is_replaced(it)).cloned().collect();
+        let (replaced, libraries): (Vec<_>, Vec<_>) =
+            module.libraries.iter().cloned().partition(|it| super::tools::is_replaced(it));
         let mut java = Command::new(jdk.program("java"));
         java.args([format!("-Xmx{mebibytes}m"), "-Xms64m".into()]).args(jvm_options(&scratch, &libraries));
         java.arg("-cp")
             .arg(std::env::join_paths(tools.own()).map_err(std::io::Error::other)?)
             .arg("testloom.worker.Worker");
         let own = [jdk.home.clone(), self.runner.project.root.clone(), tools.junit().into()];
-        let readable = [&own[..], &tools.own(), &module.classes, &module.test_classes, &libraries].concat();
+        let readable = [&own[..], &tools.own(), &module.classes, &module.test_classes, &module.libraries].concat();
         let (mut tree, output) = sandbox::start(&java, &readable, &scratch, mebibytes + OVERHEAD)?;
 
         let token = format!("{:032x}", rand::random::<u128>());
@@ -129,6 +128,7 @@ impl<'a> Worker<'a> {
             classes: &module.classes,
             test_classes: &module.test_classes,
             libraries: &libraries,
+            replaced: &replaced,
             bridge: [tools.junit(), &tools.worker],
             output_limit: OUTPUT_LIMIT,
         })?;
@@ -160,6 +160,8 @@ fn jvm_options(scratch: &Scratch, libraries: &[PathBuf]) -> Vec<String> {
         "-Djava.awt.headless=true", "-Dfile.encoding=UTF-8",
     ];
     let folders = ["java.io.tmpdir", "user.home"].map(|name| format!("-D{name}={}", scratch.temporary.display()));
+    // Maven gives tests this.
+    let folders = folders.into_iter().chain([format!("-Dbasedir={}", scratch.work.display())]);
     // Mockito would otherwise attach this agent through a socket.
     let is_agent =
         |path: &&PathBuf| path.file_name().is_some_and(|it| it.to_string_lossy().starts_with("byte-buddy-agent-"));

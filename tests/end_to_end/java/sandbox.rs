@@ -87,6 +87,7 @@ fn each_misdeed_is_stopped_and_the_next_test_runs_as_usual() {
             "environ",
         ),
         ("int x = missing;".into(), "did-not-compile", "cannot find symbol"),
+        ("\0".into(), "did-not-compile", "it is"),
         ("assertEquals(1, 2);".into(), "failed", "expected: <1>"),
     ];
     for (at, (body, ..)) in cases.iter().enumerate() {

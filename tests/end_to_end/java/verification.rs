@@ -66,9 +66,17 @@ fn candidates_compile_pass_kill_and_are_reranked() {
         assert!(desk.read("f.svg").contains("mine-reranked"));
     }
 
+    // A generator that has been run only where it repeats another is in no table.
+    desk.write("late.txt", "assertTrue(true)\n".repeat(3) + &"assertNull(null)\n".repeat(3));
+    desk.ok("assert import late.txt");
+    assert_eq!(desk.table("verification").len(), 2);
+
     desk.replace(TILL, "private int total;", "private int total = 0;");
     let changed = desk.json("assert verify --allow-build");
     assert!(changed["runnable"] == 0 && changed["obstacles"].to_string().contains("changed since it was mined"));
+    desk.ok("mine shop");
+    let again = desk.json("assert verify --generators late --mutants 0");
+    assert!(again["runnable"] == 5 && again["generators"][0]["kills"].is_null(), "{again}");
 }
 
 #[test]

@@ -130,9 +130,18 @@ impl Selection {
 }
 
 impl Evaluation {
-    /// The generators of which some answer has been run.
+    /// The generators that have been run on every example that was. Another has been only where it repeats one of
+    /// them, which is no fair sample of it.
     pub fn verified(&self) -> impl Iterator<Item = &Scored> {
-        self.generators.iter().filter(|it| it.attempts.iter().any(|attempt| attempt.first_tried().is_some()))
+        let is_whole = |it: &&Scored| {
+            self.cases.iter().zip(&*it.attempts).all(|(case, it)| case.usable_site().is_none() || it.tried.is_some())
+        };
+        self.generators.iter().filter(is_whole).filter(|it| it.attempts.iter().any(|it| it.first_tried().is_some()))
+    }
+
+    /// Without any, nothing is known of what the answers kill.
+    fn has_mutants(&self) -> bool {
+        self.cases.iter().filter_map(Case::usable_site).any(|site| !site.mutants.is_empty())
     }
 
     /// How many examples cannot be run, for each reason without its particulars.
@@ -163,10 +172,9 @@ impl Evaluation {
     pub fn verification_table(&self) -> Table {
         let row = |it: &Scored| {
             let count = |column| self.count(&Selection::of_verified(it.name(), column));
-            let shares = VERIFICATION
-                .iter()
-                .filter(|(_, kind)| *kind == Real)
-                .map(|(name, _)| share(count(name), count("run")).into());
+            let shares = VERIFICATION.iter().filter(|(_, kind)| *kind == Real).map(|(name, _)| {
+                share(count(name), count("run")).filter(|_| *name != "kills" || self.has_mutants()).into()
+            });
             let Strength { mutants, without, first, reranked, developer } = self.strength(it);
             [row![it.name(), count("run")], shares.collect(), row![mutants, without, first, reranked, developer]]
                 .concat()
@@ -176,22 +184,23 @@ impl Evaluation {
 
     /// How far the first candidates get.
     pub fn stages(&self) -> Breakdown {
-        let stages = [
+        let mut stages = vec![
             ("compiles", Outcome::Compiles),
             ("passes", Outcome::Passes),
             ("sound", Outcome::Sound),
             ("kills a mutant", Outcome::Kills),
             ("exact match", Outcome::RunAndExact),
         ];
+        stages.retain(|it| it.1 != Outcome::Kills || self.has_mutants());
         let parts = |it: &Scored| {
             let part =
-                |(_, outcome)| self.part(Selection::of(it.name(), outcome), &Selection::of(it.name(), Outcome::Run));
-            (it.name().into(), stages.map(part).into())
+                |&(_, outcome)| self.part(Selection::of(it.name(), outcome), &Selection::of(it.name(), Outcome::Run));
+            (it.name().into(), stages.iter().map(part).collect())
         };
         let kind =
             Kind { columns: BY_STAGE, titles: ["How far the answers get", "Stage", "Share of the examples run"] };
         Breakdown {
-            categories: stages.map(|it| it.0.into()).into(),
+            categories: stages.iter().map(|it| it.0.into()).collect(),
             generators: self.verified().map(parts).collect(),
             kind,
         }
@@ -201,8 +210,8 @@ impl Evaluation {
     pub fn strength_chart(&self) -> Chart {
         let series = |it: &Scored| {
             let Strength { mutants, without, first, reranked, developer } = self.strength(it);
-            let point = |(at, killed)| Point::new(at as f64, share(killed, mutants).unwrap_or(0.0));
-            let points = [without, first, reranked, developer].into_iter().enumerate().map(point).collect();
+            let point = |(at, killed)| Some(Point::new(at as f64, share(killed, mutants)?));
+            let points = [without, first, reranked, developer].into_iter().enumerate().filter_map(point).collect();
             Series { name: it.name().into(), marks: false, points }
         };
         Chart {

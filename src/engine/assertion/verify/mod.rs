@@ -9,7 +9,6 @@ pub(super) mod rewrite;
 use super::dataset::{Dataset, Example, Split};
 use super::evaluation::Evaluation;
 use super::text;
-use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::mining::stored::Reader;
 use crate::engine::progress::Progress;
@@ -18,6 +17,7 @@ use crate::engine::run::{Outcome, flag};
 use crate::engine::runner::build::Origin;
 use crate::engine::runner::{Runner, Settings, Worker};
 use crate::engine::store::Workspace;
+use crate::engine::{Error, Result};
 use place::Place;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -131,6 +131,7 @@ impl VerifyRequest {
         let (total, findings) =
             (projects.values().map(Vec::len).sum::<usize>(), Findings::load(workspace, &evaluation.dataset)?);
         let store = Store { workspace, dataset: evaluation.dataset.id, run };
+        let (count, mut unbuilt) = (projects.len(), Vec::new());
         for (origin, tasks) in &mut projects {
             for task in tasks.iter_mut() {
                 let (at, answers) = (task.number - 1, evaluation.generators.iter());
@@ -138,11 +139,18 @@ impl VerifyRequest {
                 task.candidates =
                     texts.map(|it| (text::key(&evaluation.cases[at].example.key, it), it.clone())).collect();
             }
-            let runner = Runner::prepare(origin, &self.settings, SECONDS, workspace.path(), progress)?;
+            let runner = match Runner::prepare(origin, &self.settings, SECONDS, workspace.path(), progress) {
+                // One project does not hold up the others, so long as there is another.
+                Err(why @ (Error::Input(_) | Error::File { .. })) if unbuilt.len() + 1 < count => {
+                    unbuilt.push(format!("{} was left out: {why}", origin.name()));
+                    continue;
+                }
+                prepared => prepared?,
+            };
             progress.set_activity(&format!("Running the tests of {}", origin.name()));
             self.run_project(&runner, tasks, &findings, &store, &progress.part(tasks.len() as f64 / total as f64))?;
         }
-        Ok(outcome(&self.evaluation(workspace, progress)?))
+        Ok(outcome(&self.evaluation(workspace, progress)?, unbuilt))
     }
 
     /// Runs what has not been run with this build and these limits.
@@ -155,14 +163,16 @@ impl VerifyRequest {
         progress: &Progress,
     ) -> Result<()> {
         let build = &format!("{} {}", runner.fingerprint(), self.mutants);
-        let known = |task: &Task| findings.sites.get(&task.number).filter(|it| it.0 == *build).map(|it| &it.1);
+        // An obstacle may have gone, so it is looked at again.
+        let known = |task: &Task| {
+            findings.sites.get(&task.number).filter(|it| it.0 == *build && it.1.obstacle.is_none()).map(|it| &it.1)
+        };
         let untried = |task: &Task, key: &String| {
             known(task).is_none() || !findings.trials.contains_key(&(task.number, key.clone()))
         };
         let mut by_module = BTreeMap::<usize, Vec<&Task>>::new();
         for task in tasks {
-            let is_done = known(task)
-                .is_some_and(|site| site.obstacle.is_some() || !task.candidates.keys().any(|key| untried(task, key)));
+            let is_done = known(task).is_some() && !task.candidates.keys().any(|key| untried(task, key));
             match (task.place.obstacle(&runner.project), runner.project.module_of(task.place.path())) {
                 _ if is_done => {}
                 (None, Some(module)) => by_module.entry(module).or_default().push(task),
@@ -186,7 +196,7 @@ impl VerifyRequest {
     }
 }
 
-fn outcome(evaluation: &Evaluation) -> Outcome {
+fn outcome(evaluation: &Evaluation, unbuilt: Vec<String>) -> Outcome {
     let (obstacles, table) = (evaluation.obstacles(), evaluation.verification_table());
     let runnable = evaluation.cases.iter().filter(|case| case.usable_site().is_some()).count();
     let mut lines =
@@ -194,7 +204,8 @@ fn outcome(evaluation: &Evaluation) -> Outcome {
     lines.extend(obstacles.iter().map(|(why, number)| format!("  {}: {why}", grouped(*number))));
     let figures = serde_json::json!({
         "dataset": evaluation.dataset.name, "n": evaluation.cases.len(), "runnable": runnable,
-        "obstacles": serde_json::Value::from_iter(obstacles), "generators": table.to_json(),
+        "obstacles": serde_json::Value::from_iter(obstacles), "generators": table.to_json(), "left_out": unbuilt,
     });
+    lines.extend(unbuilt);
     Outcome { inputs: evaluation.dataset.hash.clone(), figures, message: lines.join("\n") }
 }

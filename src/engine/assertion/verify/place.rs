@@ -61,6 +61,8 @@ impl Place {
         } else if !is_unchanged(self.path(), &self.triple.source) || !is_unchanged(&self.focal.path, &self.focal_source)
         {
             Some("its test or its focal class has changed since it was mined")
+        } else if self.triple.test.method.span.of(&self.triple.source).contains(char::REPLACEMENT_CHARACTER) {
+            Some("its test is not in UTF-8")
         } else {
             project.module_of(self.path()).is_none().then_some("its test is in no module of the build")
         }
@@ -117,8 +119,15 @@ impl Place {
             }
             site.mutants = bench.mutants(worker, most_mutants)?;
             if !site.mutants.is_empty() {
-                site.killed_without = self.trial(worker, bench, NOTHING, &site)?.1;
-                site.killed_by_developer = self.trial(worker, bench, own, &site)?.1;
+                match self.trial(worker, bench, NOTHING, &site)? {
+                    (report, killed) if report.passed() => site.killed_without = killed,
+                    // The test needs what its assertion does, so there is nothing to compare with.
+                    _ => site.mutants.clear(),
+                }
+            }
+            match self.trial(worker, bench, own, &site)? {
+                (report, killed) if report.passed() => site.killed_by_developer = killed,
+                _ => return Ok(Site::barred("the test does not pass a second time")),
             }
             return Ok(site);
         }

@@ -62,8 +62,9 @@ pub fn import_for(unit: &Unit, assertion: &str) -> Option<Edit> {
         }
     };
     let is_imported = unit.imports.iter().any(|import| import.is_static && provides(&import.path, import.wildcard));
-    let is_inherited =
-        unit.types.iter().flat_map(|it| &it.supers).any(|it| it.name.ends_with("TestCase") && !is_junit_5);
+    // A test of JUnit 3 may be a distant heir of `TestCase`, and then names JUnit nowhere.
+    let is_inherited = (unit.types.iter().flat_map(|it| &it.supers))
+        .any(|it| simple_name(&it.name) == "TestCase" || !unit.text.contains("org.junit."));
     if is_imported || is_inherited || !(IN_BOTH.contains(&name) || (is_junit_5 && IN_JUNIT_5.contains(&name))) {
         return None;
     }
@@ -175,6 +176,8 @@ mod tests {
         assert_eq!(added("import static org.junit.Assert.*;", "assertNull(a)"), None);
         assert_eq!(added("import static b.C.assertNull;", "assertNull(a)"), None);
         assert_eq!(added(five, "assertMagic(a)"), None);
+        assert_eq!(added("class U extends Base {}", "assertNull(a)"), None);
+        assert!(added("import org.junit.Test; class U extends FileTestCase {}", "assertNull(a)").is_some());
     }
 
     proptest! {

@@ -100,11 +100,7 @@ impl Files {
             return Ok(blake3::hash(format!("{SAMPLE_POM:?} {:?}", sample::FILES).as_bytes()));
         };
         let mut hasher = blake3::Hasher::new();
-        // A patch that testloom wrote into the project is no reason to build it again.
-        for path in paths
-            .iter()
-            .filter(|it| it.extension().is_none_or(|extension| extension != "patch") || it.iter().count() > 1)
-        {
+        for path in paths {
             let file = root.join(path);
             hasher.update(path.as_os_str().as_encoded_bytes()).update(b"\0");
             if file.is_file() {
@@ -130,6 +126,21 @@ impl Files {
                 .map_err(Error::at(&from))
         })
     }
+}
+
+/// A hash of what a build made, and of its libraries' names. Results outlive a change that reaches neither.
+pub(super) fn output_hash(modules: &[super::Module]) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    for module in modules {
+        module.libraries.iter().for_each(|it| _ = hasher.update(it.file_name().unwrap_or_default().as_encoded_bytes()));
+        let folders = module.classes.iter().chain(&module.test_classes);
+        for entry in folders.flat_map(|path| WalkDir::new(path).sort_by_file_name()).flatten() {
+            if entry.file_type().is_file() {
+                hasher.update(entry.file_name().as_encoded_bytes()).update_reader(fs::File::open(entry.path())?)?;
+            }
+        }
+    }
+    Ok(hasher.finalize().to_hex()[..16].into())
 }
 
 /// A hash of the names, sizes and times of all that is under these paths.

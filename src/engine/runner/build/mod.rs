@@ -80,7 +80,6 @@ impl Project {
 pub(super) struct Plan {
     name: String,
     files: Files,
-    fingerprint: String,
     folder: PathBuf,
     builder: Builder,
 }
@@ -95,7 +94,7 @@ impl Plan {
             blake3::hash(format!("{} {}", files.hash()?, jdk.version).as_bytes()).to_hex()[..16].to_owned();
         let folder = builds.join(&blake3::hash(format!("{origin:?}").as_bytes()).to_hex()[..16]).join(&fingerprint);
         builder.move_to(&folder.join("project"));
-        Ok(Self { name: origin.name(), files, fingerprint, folder, builder })
+        Ok(Self { name: origin.name(), files, folder, builder })
     }
 
     fn built(&self) -> Option<Vec<Module>> {
@@ -133,7 +132,8 @@ impl Plan {
         let lock = File::open(self.folder.join(MODULES_FILE))?;
         lock.lock_shared()?;
         let (root, builder) = (root.canonicalize()?, Some(self.builder));
-        Ok(Project { root, modules, builder, fingerprint: self.fingerprint, _lock: Some(lock) })
+        let fingerprint = files::output_hash(&modules)?;
+        Ok(Project { root, modules, builder, fingerprint, _lock: Some(lock) })
     }
 
     fn build(&self, versions: &Path, root: &Path, jdk: &Jdk, progress: &Progress) -> Result<Vec<Module>> {

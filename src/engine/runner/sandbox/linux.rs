@@ -39,7 +39,7 @@ const SYSTEM: [&str; 12] = [
 #[rustfmt::skip]
 const DENIED: &[libc::c_long] = &[
     libc::SYS_socket, libc::SYS_connect, libc::SYS_bind, libc::SYS_io_uring_setup, libc::SYS_setsid,
-    libc::SYS_truncate, libc::SYS_fchmod, libc::SYS_fchmodat, libc::SYS_fchown, libc::SYS_fchownat, libc::SYS_utimensat,
+    libc::SYS_openat2, libc::SYS_truncate, libc::SYS_fchmod, libc::SYS_fchmodat, libc::SYS_fchown, libc::SYS_fchownat, libc::SYS_utimensat,
     libc::SYS_setxattr, libc::SYS_lsetxattr, libc::SYS_fsetxattr,
     libc::SYS_removexattr, libc::SYS_lremovexattr, libc::SYS_fremovexattr,
     libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key, libc::SYS_shmget, libc::SYS_shmat, libc::SYS_shmctl,
@@ -118,12 +118,25 @@ fn restrict_calls(group: u32, abi: ABI) -> Result<(), Failure> {
         Ok(vec![SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, operator, value)?])?])
     };
     // Before its sixth version, Landlock does not keep signals in.
-    let signals = [libc::SYS_kill, libc::SYS_rt_sigqueueinfo, libc::SYS_pidfd_send_signal];
+    let signals = [
+        libc::SYS_kill,
+        libc::SYS_tkill,
+        libc::SYS_rt_sigqueueinfo,
+        libc::SYS_rt_tgsigqueueinfo,
+        libc::SYS_pidfd_send_signal,
+    ];
     let denied = DENIED.iter().chain(OLDER_FORMS).chain(signals.iter().filter(|_| abi < ABI::V6));
     let mut rules: BTreeMap<_, _> = denied.map(|&call| (call, Vec::new())).collect();
     rules.insert(libc::SYS_setpgid, unless(1, SeccompCmpOp::Ne, group.into())?);
     // The JVM needs a pair of streams. A pair for datagrams could send to any socket.
     rules.insert(libc::SYS_socketpair, unless(1, SeccompCmpOp::MaskedEq(2), 2)?);
+    // Before its third version, Landlock lets a file that is opened for reading be emptied.
+    let emptying = |at| {
+        unless(at, SeccompCmpOp::MaskedEq((libc::O_WRONLY | libc::O_RDWR | libc::O_TRUNC) as u64), libc::O_TRUNC as u64)
+    };
+    rules.insert(libc::SYS_openat, emptying(2)?);
+    #[cfg(target_arch = "x86_64")]
+    rules.insert(libc::SYS_open, emptying(1)?);
     if cfg!(target_arch = "x86_64") {
         rules.extend(rules.clone().into_keys().map(|call| (call | X32, Vec::new())));
     }

@@ -16,6 +16,7 @@ pub fn is_vacuous(assertion: &str) -> bool {
         // A chain that is begun, and never checked.
         (_, Some(call)) if call.name == "assertThat" && call.arguments.len() == 1 => return true,
         (_, Some(call)) if call.name == "equals" && call.receiver.contains(&"assertThat") => return true,
+        (_, Some(_)) if !code.windows(2).any(|pair| pair[1] == "(" && is_check(pair[0])) => return true,
         _ => libraries::claim(code),
     };
     claim.is_some_and(|claim| match claim.fact {
@@ -29,6 +30,12 @@ pub fn is_vacuous(assertion: &str) -> bool {
             compares && ((claim.holds && is_itself) || terms.iter().all(|term| is_constant(term)))
         }
     })
+}
+
+/// Whether a method is named as assertions, mocks' verifications and tests' helpers are.
+fn is_check(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["assert", "check", "expect", "fail", "should", "test", "then", "verif"].iter().any(|part| name.contains(part))
 }
 
 /// It has no name in it.
@@ -75,6 +82,7 @@ mod tests {
             "assert 1 < 2 : message",
             "assertEquals(d, d, 0.1)",
             "assertNotNull(Shelf.class);",
+            "System.out.println(expected)",
         ] {
             assert!(is_vacuous(vacuous), "{vacuous}");
         }
@@ -91,6 +99,7 @@ mod tests {
             "assertThrows(E.class, () -> f(1))",
             "fail()",
             "check(1, 2)",
+            "verify(shelf).add(1)",
             "assertParsed(\"1\", 1)",
             "",
         ] {
