@@ -1,6 +1,8 @@
 //! The named actions. The shortcuts, the palette and the list of keys all come from this one table.
 
-use super::action::{Action, CacheAction, CacheForm, CacheTab, CoverageAction, CoverageTab, Field, JavaForm, Motion, Open, Screen, Tab};
+use super::action::{
+    Action, CacheAction, CacheForm, CacheTab, CoverageAction, CoverageTab, Field, JavaForm, Motion, Open, Screen, Tab,
+};
 use super::settings::Appearance;
 use crate::engine::review::filter::Filter;
 use crate::engine::store::labels::Verdict;

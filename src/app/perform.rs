@@ -183,7 +183,8 @@ impl Window {
         (self.run, self.opened, self.info, self.error, self.once_open) = (None, false, None, None, None);
         self.session = Session::open(&self.ctx, path, self.wish());
         (self.loader, self.cache_loader, self.cache) = (Loader::new(path), Loader::new(path), Default::default());
-        (self.coverage_loader, self.coverage, self.questions) = (Loader::new(path), Default::default(), Default::default());
+        (self.coverage_loader, self.coverage, self.questions) =
+            (Loader::new(path), Default::default(), Default::default());
     }
 
     /// Starts from the file, which another window may have changed.

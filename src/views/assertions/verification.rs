@@ -96,7 +96,13 @@ impl Verification {
 }
 
 /// Gives the series and the category that were chosen.
-fn plot(ui: &mut Ui, file: &'static str, chart: &Chart, note: &str, actions: &mut Vec<Action>) -> Option<(usize, usize)> {
+fn plot(
+    ui: &mut Ui,
+    file: &'static str,
+    chart: &Chart,
+    note: &str,
+    actions: &mut Vec<Action>,
+) -> Option<(usize, usize)> {
     bar(ui, heading(&chart.title), |ui| {
         actions.extend(export(ui, file, chart));
         ui.label(caption(ui, note));

@@ -6,7 +6,6 @@ mod patch;
 mod proposals;
 mod source;
 
-
 use super::widgets::button::Button;
 use super::widgets::list::List;
 use super::widgets::{self, caption, picker, screen};
@@ -16,8 +15,11 @@ use crate::app::loader::coverage::{Loaded, Wish};
 use egui::{Frame, Margin, Ui};
 use lucide_icons::Icon;
 
-const TABS: [(CoverageTab, &str, &str); 3] =
-    [(CoverageTab::Files, "Files", "F"), (CoverageTab::Tests, "Tests", "T"), (CoverageTab::Proposals, "Proposals", "P")];
+const TABS: [(CoverageTab, &str, &str); 3] = [
+    (CoverageTab::Files, "Files", "F"),
+    (CoverageTab::Tests, "Tests", "T"),
+    (CoverageTab::Proposals, "Proposals", "P"),
+];
 
 #[derive(Default)]
 pub struct Coverage {
@@ -33,7 +35,8 @@ impl Coverage {
         if tab == CoverageTab::Proposals {
             (self.wish.proposals, self.proposals) = (run, Default::default());
         } else {
-            (self.wish.suite, self.wish.file, self.files, self.tests) = (run, 0, Default::default(), Default::default());
+            (self.wish.suite, self.wish.file, self.files, self.tests) =
+                (run, 0, Default::default(), Default::default());
         }
     }
 

@@ -30,7 +30,8 @@ fn row(ui: &mut Ui, PatchLine { number, sign, text }: &PatchLine) {
     let tokens = tokens(ui);
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
     if *sign == '@' {
-        return _ = ui.painter().hline(rect.x_range(), rect.center().y, (1.0, tokens.border));
+        ui.painter().hline(rect.x_range(), rect.center().y, (1.0, tokens.border));
+        return;
     }
     response.widget_info(|| WidgetInfo::labeled(Role::Code, true, format!("{sign}{text}")));
     let (tint, ink) = match sign {

@@ -104,7 +104,10 @@ fn details(ui: &mut Ui, row: Row, proposals: &Proposals, view: &mut PatchView) {
         let remark = match (assertions, mutants) {
             ("", _) => widgets::sentence(&format!("Nothing is proposed: {}", row.text("note"))),
             (_, 0) => "The test passes with these. There is no mutant to measure them by.".into(),
-            _ => format!("Of {} of its focal method, it killed {before} and now kills {after}.", count(mutants, "mutant")),
+            _ => format!(
+                "Of {} of its focal method, it killed {before} and now kills {after}.",
+                count(mutants, "mutant")
+            ),
         };
         ui.label(muted(ui, remark));
         if lines.is_none() && !assertions.is_empty() {
@@ -121,10 +124,13 @@ fn foot(ui: &mut Ui, Proposals { request, patch, .. }: &Proposals) {
     let frame = Frame::new().inner_margin(Margin::symmetric(14, 10));
     Panel::bottom("patch").resizable(false).frame(frame).show(ui, |ui| {
         let patch = match patch {
-            Ok(patch) if patch.text.is_empty() => return _ = ui.label(caption(ui, "The patch is empty.")),
             Ok(patch) => patch,
             Err(why) => return widgets::warning(ui, why),
         };
+        if patch.text.is_empty() {
+            ui.label(caption(ui, "The patch is empty."));
+            return;
+        }
         bar(
             ui,
             |ui| _ = ui.label(muted(ui, "They pin what the code does now, right or wrong. Read them first.")),

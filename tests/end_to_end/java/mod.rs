@@ -2,14 +2,14 @@
 
 mod builds;
 mod sandbox;
-mod verification;
+pub mod verification;
 
 use crate::support::Desk;
 
 const POM: &str = include_str!("../../../assets/sample/pom.xml");
 
 /// The shop, with a build that works.
-fn shop() -> Desk {
+pub fn shop() -> Desk {
     let desk = Desk::with_shop();
     desk.write("shop/pom.xml", POM.replace("<arg>-Werror</arg>", ""));
     desk

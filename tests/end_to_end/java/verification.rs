@@ -4,7 +4,7 @@ use super::{shop, snapshot};
 use crate::support::{Desk, TILL, TILL_TEST, column, exited};
 
 /// The shop as the test split of a dataset, with a generator whose candidates are `answer(assertion)`.
-fn answered(desk: &Desk, answer: impl Fn(&str) -> Vec<&str>) {
+pub fn answered(desk: &Desk, answer: impl Fn(&str) -> Vec<&str>) {
     desk.ok("mine shop");
     let mut rows = String::new();
     for triple in desk.table("triples") {

@@ -2,7 +2,7 @@ use super::open;
 use super::user::User;
 use crate::evaluation::study;
 use crate::support::{Desk, column};
-use egui::{Key, Modifiers, Role};
+use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 fn at_assertions(desk: &Desk) -> User {
@@ -10,25 +10,6 @@ fn at_assertions(desk: &Desk) -> User {
     let mut user = open(desk);
     user.commands(Key::Num6);
     user
-}
-
-fn follows(user: &mut User, link: &str) {
-    user.0.get_by_role_and_label(Role::Link, link).click();
-    user.waits();
-}
-
-fn fills(user: &mut User, field: &str, text: &str) {
-    user.0.get_by_role_and_label(Role::TextInput, field).focus();
-    user.waits();
-    user.types(text);
-}
-
-/// Opens a plot's mark by keyboard.
-fn picks(user: &mut User, plot: &str, mark: usize) {
-    user.0.get_by_role_and_label(Role::Figure, plot).focus();
-    user.waits();
-    (0..mark).for_each(|_| user.presses(Modifiers::NONE, Key::ArrowRight));
-    user.types("\n");
 }
 
 /// What each listed example's row begins with.
@@ -59,17 +40,17 @@ fn the_empty_screen_mines_the_sample_and_scores_retrieval_on_it() {
 fn cells_bars_and_counts_open_their_examples() {
     let desk = study();
     let mut user = at_assertions(&desk);
-    follows(&mut user, "Exact match % of b: 33.3");
+    user.follows("Exact match % of b: 33.3");
     assert_eq!(listed(&user), ["exact match: assertEquals(1,n.one())", "exact match: assertNull(n.none())"]);
     user.types("r");
-    picks(&mut user, "Exact match by type", 0);
+    user.picks("Exact match by type", 0);
     assert_eq!(listed(&user), ["exact match: assertTrue(n.odd())"]);
     user.types("r");
     user.clicks("Only the second  1");
     assert_eq!(listed(&user), ["exact match: assertNull(n.none())"]);
     assert!(user.sees("assertNotNull(n.none())"));
     user.types("r");
-    picks(&mut user, "Overlap of the exact matches", 0);
+    user.picks("Overlap of the exact matches", 0);
     assert_eq!(user.rows().len(), 3);
 
     user.types("d");
@@ -154,8 +135,8 @@ fn the_training_form_fills_in_its_command_and_explains_a_refusal() {
     user.0.get_by_label("Another…").click();
     user.waits();
     let folder = desk.path("model").display().to_string();
-    fills(&mut user, "Hub id or folder", &folder);
-    fills(&mut user, "Output folder", &format!("{folder}\n"));
+    user.fills("Hub id or folder", &folder);
+    user.fills("Output folder", &format!("{folder}\n"));
     assert!(user.sees("is not empty"));
 }
 
@@ -173,6 +154,6 @@ fn another_programs_training_shows_live_and_a_point_opens_its_batch() {
         database.execute("INSERT INTO losses VALUES (1, ?, 1, ?, NULL, 0.1, 1, '[1]')", (step, loss)).unwrap();
         user.waits_until(|user| user.sees(&loss.to_string()));
     }
-    picks(&mut user, "Loss", 1);
+    user.picks("Loss", 1);
     assert!(user.sees("the batch of step 2") && user.sees("TRAIN 1"));
 }

@@ -2,10 +2,13 @@
 
 mod assertions;
 mod cache;
+mod coverage;
+mod java;
 mod reviewing;
 mod shell;
 mod suggesting;
 mod user;
+mod verification;
 
 use crate::support::Desk;
 use egui::Key;

@@ -85,6 +85,28 @@ impl User {
         self.waits();
     }
 
+    #[track_caller]
+    pub fn follows(&mut self, link: &str) {
+        self.0.get_by_role_and_label(Role::Link, link).click();
+        self.waits();
+    }
+
+    #[track_caller]
+    pub fn fills(&mut self, field: &str, text: &str) {
+        self.0.get_by_role_and_label(Role::TextInput, field).focus();
+        self.waits();
+        self.types(text);
+    }
+
+    /// Opens a plot's mark by keyboard.
+    #[track_caller]
+    pub fn picks(&mut self, plot: &str, mark: usize) {
+        self.0.get_by_role_and_label(Role::Figure, plot).focus();
+        self.waits();
+        (0..mark).for_each(|_| self.presses(Modifiers::NONE, Key::ArrowRight));
+        self.types("\n");
+    }
+
     /// Runs an action from the palette.
     pub fn asks_for(&mut self, action: &str) {
         self.commands(Key::K);

@@ -46,7 +46,9 @@ fn answers(ui: &mut Ui, old: &Selection, loaded: &Loaded) -> Option<Selection> {
     let (shown, mut new) = (Browse::generator(old).unwrap_or(names.first()?.0), old.clone());
     new.generator = picker(ui, "Generator", shown, &names).map(Into::into).or(new.generator);
     let known = Outcome::VARIANTS.iter().take_while(|&&it| it != Outcome::Run || loaded.is_verified()).count();
-    menu(ui, ("Outcome", "Any"), &mut new.outcome, &Outcome::VARIANTS[..known], |it| widgets::heading_of(it.describe()));
+    menu(ui, ("Outcome", "Any"), &mut new.outcome, &Outcome::VARIANTS[..known], |it| {
+        widgets::heading_of(it.describe())
+    });
     menu(ui, ("Type", "Any"), &mut new.assert_type, AssertType::VARIANTS, AssertType::to_string);
     // The other conditions come from a click on a chart, and have no menu.
     let rest = Selection { generator: None, outcome: None, assert_type: None, ..old.clone() };

@@ -179,7 +179,11 @@ impl Examples {
             });
         }
         if let Some((name, evaluation)) = listing.generator.as_ref().zip(loaded.evaluation.as_ref()) {
-            self.list.table.set_headings(if evaluation.verified().any(|it| it.name() == name) { TRIED } else { ANSWERS });
+            self.list.table.set_headings(if evaluation.verified().any(|it| it.name() == name) {
+                TRIED
+            } else {
+                ANSWERS
+            });
         }
         let assertion = listing.table.column("assertion");
         let extra = |ui: &Ui, row: usize, place, below| {
