@@ -95,6 +95,8 @@ impl Settings {
     /// What running these projects would take that has not been allowed.
     pub fn wanted(&self, origins: &[Origin], workspace: &Path) -> Result<Vec<Permission>> {
         let (jdk, mut wanted) = (Jdk::find(self.jdk.as_deref())?, Vec::new());
+        // A folder of the user's own is checked whatever has been allowed.
+        let download = tools::wanted(self.tools.as_deref())?;
         if !self.allow_build {
             let mut steps = Vec::new();
             for origin in origins.iter().filter(|_| self.classpath.is_empty()) {
@@ -104,7 +106,7 @@ impl Settings {
                     plan => steps.extend(plan?.wanted()),
                 }
             }
-            steps.extend(tools::wanted(self.tools.as_deref())?);
+            steps.extend(download);
             wanted.extend((!steps.is_empty()).then(|| Permission::Build(steps.join(" "))));
         }
         if !self.allow_unprotected {

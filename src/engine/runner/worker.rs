@@ -215,7 +215,7 @@ fn listen(output: PipeReader, token: &str, events: &SyncSender<Event>) -> Option
         line.clear();
         if output.by_ref().take(token.len() as u64).read_until(b'\n', &mut line).unwrap_or(0) == 0 {
             let last_words = &noise[noise.len().saturating_sub(LAST_WORDS)..];
-            return events.send(Event::End(String::from_utf8_lossy(last_words).trim().into())).ok();
+            return events.send(Event::End(String::from_utf8_lossy(last_words).trim().replace('\t', "    "))).ok();
         }
         if line == token.as_bytes() {
             line.clear();

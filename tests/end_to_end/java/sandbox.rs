@@ -69,7 +69,7 @@ fn each_misdeed_is_stopped_and_the_next_test_runs_as_usual() {
                 "new DatagramSocket().send(new DatagramPacket(new byte[1], 1, InetAddress.getLoopbackAddress(), {udp_port}));"
             ),
             "failed",
-            "Socket",
+            "Permission denied",
         ),
         (
             format!(
