@@ -193,7 +193,8 @@ impl Window {
         self.loader.show(ui, shown.then(|| self.assertions.wish(&self.loader.loaded, &self.settings.labeller)));
         self.load_for_cache();
         self.load_for_coverage();
-        let (busy, typing) = (self.session.is_busy(), ui.text_edit_focused());
+        let awaits_list = self.screen == Screen::Cache && self.cache.list().is_some() && self.cache_loader.is_busy();
+        let (busy, typing) = (self.session.is_busy() || awaits_list, ui.text_edit_focused());
         if self.ctx.with_plugin(|keys: &mut KeyQueue| keys.after_frame(busy, typing)) == Some(true) {
             ui.request_repaint();
         }

@@ -159,6 +159,8 @@ fn apply(tokens: &Tokens, style: &mut egui::Style) {
     spacing.icon_spacing = 6.0;
     spacing.scroll.fade.strength = 0.0;
     spacing.scroll.bar_width = 8.0;
+    // A jump past the end of what was shown before would bounce, and coast away from its target.
+    spacing.scroll.kinetic.rubber_band = false;
     spacing.scroll.floating_width = 4.0;
     spacing.scroll.dormant_handle_opacity = 0.25;
 

@@ -108,7 +108,7 @@ impl Generate {
         };
         let mut request = if self.preset.is_some() { request.paper() } else { request };
         request.check().unwrap_or_else(|error| wrong_usage(error));
-        request.settle(workspace)?;
+        request.source.settle(workspace)?;
         request.source.check(workspace)?;
         terminal.execute_with(&fetched, workspace, Request::Generate(request.into()))
     }

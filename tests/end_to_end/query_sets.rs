@@ -10,7 +10,8 @@ fn negatives_go_between_a_sets_queries_each_in_its_own_group() {
     let before = desk.table("queries");
     desk.ok("cache negatives --name hard");
     let after = desk.table("queries --set hard");
-    let (added, old): (Vec<Row>, Vec<Row>) = after.iter().cloned().partition(|row| !row["original"].is_empty());
+    let (added, old): (Vec<Row>, Vec<Row>) =
+        after.iter().cloned().partition(|row| before.iter().all(|it| it["group"] != row["group"]));
     assert_eq!(column(&old, "query"), column(&before, "query"));
     assert!(
         added.iter().all(|it| after

@@ -44,11 +44,9 @@ fn a_replay_follows_the_rules_and_a_verdict_overrides_the_group_in_every_run() {
     assert_eq!((column(&hits, "query"), column(&hits, "matched")), (vec!["20", "60", "1"], vec!["0", "40", "0"]));
     // With room for one, 0 has gone by the time that 1 comes, and nothing of its group is left.
     assert_eq!(counts(&desk.json(&format!("cache replay log.csv {model} --capacity 1 --name small"))), [1, 1, 3, 1, 0]);
-    assert_eq!(
-        (server.requests().len(), desk.table("query-sets").len()),
-        (1, 1),
-        "nothing is embedded or imported twice"
-    );
+    let embedded: Vec<_> = server.requests().iter().map(|it| it.body["input"].as_array().unwrap().len()).collect();
+    assert_eq!(embedded, [6, 1], "one text is embedded again, to see that the model is the same");
+    assert_eq!(desk.table("query-sets").len(), 1);
 
     desk.ok(&format!("label hit {} correct --by first", hits[1]["key"]));
     let report = desk.json("cache report");

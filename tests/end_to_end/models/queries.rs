@@ -84,7 +84,7 @@ fn each_stage_drops_what_it_should_and_garbage_is_retried_then_counted() {
          question same-meaning 1, variation kept 1, variation duplicate 1, variation drifted 2, model-negative kept 1, \
          model-negative same-meaning 1, rule-negative kept 1"
     );
-    assert_eq!(server.requests().iter().filter(|it| prompt(it) == "facts Static.").count(), 3);
+    assert_eq!(server.requests().iter().filter(|it| prompt(it) == "facts Noise: Static.").count(), 3);
     let queries = desk.table("queries");
     let of = |kind: &str| queries.iter().find(|row| row["kind"] == kind).unwrap();
     assert_eq!(

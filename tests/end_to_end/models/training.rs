@@ -131,7 +131,9 @@ fn what_cannot_be_trained_is_refused_before_anything_is_written() {
 #[test]
 fn the_published_t5_learns_and_its_tokenizer_comes_to_keep_java() {
     let desk = desk(true);
-    desk.ok("assert train --model google-t5/t5-small --device cpu --max-steps 3 --batch-size 4 --dropout 0 -o m");
+    // Each step is on all the examples, so that their losses can be compared.
+    let batch = "--batch-size 32 --micro-batch 32";
+    desk.ok(&format!("assert train --model google-t5/t5-small --device cpu --max-steps 3 {batch} --dropout 0 -o m"));
     let found = numbers(&losses(&desk, "m"), "loss");
     assert!(found[2] < found[0], "{found:?}");
     let tokenizer = tokenizers::Tokenizer::from_bytes(desk.bytes("m/tokenizer.json")).unwrap();

@@ -8,7 +8,9 @@ mod prompts;
 mod source;
 mod stages;
 
-pub use prompts::{Prompts, Task};
+pub use prompts::Prompts;
+#[cfg(feature = "gui")]
+pub use prompts::Task;
 pub use source::Source;
 
 use super::rules::{self, Rule};

@@ -44,7 +44,7 @@ impl Source {
         }
     }
 
-    pub(super) fn settle(&mut self, workspace: &Workspace) -> Result<()> {
+    pub fn settle(&mut self, workspace: &Workspace) -> Result<()> {
         match self {
             Source::Sample => {}
             Source::Files(paths) => {
