@@ -5,7 +5,7 @@ use crate::support::{Desk, Row, column};
 use serde_json::{Value, json};
 
 const TRAIN: &str = "assert train --model tiny --device cpu --learning-rate 0.01";
-const AWKWARD: &str = "f(a<b ? \"{x}  \\t^~`\ta\" : 'é', \"中😀 <0x41> <unk>\");\n<focal-method> <AssertPlaceHolder>;";
+const AWKWARD: &str = "f(a<b ? \"{x}  \\t^~`\ta\" : 'é', \"中😀 <0x41>\");\n<focal-method> <AssertPlaceHolder>;";
 
 /// With a validation split that goes `with` the lesson, or against it.
 fn desk(with: bool) -> Desk {
