@@ -102,7 +102,10 @@ impl Predict {
             max_input,
         };
         match asks {
-            true => terminal.execute_with(&[request.model.clone()], workspace, Request::Predict(request.into())),
+            true => {
+                let models = [request.model.clone()];
+                terminal.execute_with(&models, workspace, Request::Predict(request.into()))
+            }
             false => terminal.execute(workspace, Request::Predict(request.into())),
         }
     }

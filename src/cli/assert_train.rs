@@ -135,7 +135,8 @@ impl Flags {
 impl Train {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let request = self.flags.request(!self.no_summary);
-        terminal.execute_with(&[request.model.clone()], workspace, Request::Train(request.into()))
+        let models = [request.model.clone()];
+        terminal.execute_with(&models, workspace, Request::Train(request.into()))
     }
 }
 
@@ -146,6 +147,7 @@ impl Ablate {
         if request.prompted && request.train != (TrainRequest { dataset, model, ..TrainRequest::of(Preset::Default) }) {
             wrong_usage("with --prompted nothing is trained; give only the dataset and the model");
         }
-        terminal.execute_with(&[request.train.model.clone()], workspace, Request::Ablate(request.into()))
+        let models = [request.train.model.clone()];
+        terminal.execute_with(&models, workspace, Request::Ablate(request.into()))
     }
 }

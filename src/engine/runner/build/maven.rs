@@ -7,9 +7,9 @@ use std::path::Path;
 
 const PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
 const CLASSPATH_FILE: &str = "testloom.classpath";
-/// Checks of style and licences, and stamps that need the version control which the copy lacks.
-const SKIPPED: [&str; 7] =
-    ["rat", "checkstyle", "spotless.check", "license", "maven.buildNumber", "maven.gitcommitid", "jacoco"];
+/// Checks of policy, style and licences, and stamps that need the version control which the copy lacks.
+const SKIPPED: [&str; 8] =
+    ["enforcer", "rat", "checkstyle", "spotless.check", "license", "maven.buildNumber", "maven.gitcommitid", "jacoco"];
 
 pub fn build(root: &Path, run: impl Fn(&[String]) -> Result<()>) -> Result<Vec<Module>> {
     let mut arguments = ["--batch-mode", "--quiet", "process-test-classes"].map(String::from).to_vec();
