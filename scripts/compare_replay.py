@@ -5,6 +5,7 @@ It needs numpy, and downloads all-MiniLM-L6-v2. It exits with 1 if the counts at
 """
 
 import argparse
+import csv
 import json
 import resource
 import sqlite3
@@ -72,14 +73,16 @@ def main() -> None:
         print(f"{len(levels)} thresholds: {ours:.2f} s against {theirs:.2f} s ({ours / theirs:.2f}); differing: {differing}")
 
         # Embedding so many would take minutes, so noisy copies of the real vectors go straight into the workspace.
-        (Path(scratch) / "many.csv").write_text("query\n" + "".join(f"copy {at}\n" for at in range(options.many)))
+        # The first query is a real one: testloom embeds it again, to check that the model is unchanged.
+        with (Path(scratch) / "many.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([["query"], [queries[0]["query"]], *([f"copy {at}"] for at in range(1, options.many))])
         testloom("cache", "import", Path(scratch) / "many.csv")
         keys = [query["key"] for query in testloom("export", "queries", "--columns", "key")["records"]]
         many = numpy.resize(vectors, (len(keys), vectors.shape[1]))
         many += NOISE * numpy.random.default_rng(0).standard_normal(many.shape, numpy.float32)
         many /= numpy.linalg.norm(many, axis=1, keepdims=True)
         with db:
-            insert = "INSERT INTO embeddings VALUES ((SELECT model FROM embeddings LIMIT 1), ?, ?, 0)"
+            insert = "INSERT OR IGNORE INTO embeddings VALUES ((SELECT model FROM embeddings LIMIT 1), ?, ?, 0)"
             db.executemany(insert, zip(keys, (vector.tobytes() for vector in many), strict=True))
         found, ours = timed(lambda: testloom("cache", "replay", "--preset", "minilm"))
         memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
