@@ -54,7 +54,10 @@ class Study:
         return json.loads(subprocess.run(self.command(*arguments), stdout=subprocess.PIPE, check=True).stdout)
 
     def maven(self, *arguments: str) -> float:
-        goals, began = [f"{JACOCO}:prepare-agent", "test", f"{JACOCO}:report"], time.perf_counter()
+        # A JVM with two of JaCoCo's agents does not start.
+        has_agent = b"<goal>prepare-agent</goal>" in (self.scratch / "copy/pom.xml").read_bytes()
+        agent = [] if has_agent else [f"{JACOCO}:prepare-agent"]
+        goals, began = [*agent, "test", f"{JACOCO}:report"], time.perf_counter()
         command = ["mvn", "--batch-mode", "--quiet", *arguments, *goals]
         subprocess.run(command, cwd=self.scratch / "copy", stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - began
