@@ -84,8 +84,9 @@ impl Vectors {
     pub fn cosines(&self, queries: std::ops::Range<usize>) -> impl Iterator<Item = Result<Vec<f32>>> {
         let (width, end) = (self.width, queries.end);
         queries.step_by(ROWS).flat_map(move |first| {
-            match products(&self.values[first * width..end.min(first + ROWS) * width], &self.values, width) {
-                Ok(block) => block.chunks(self.cut.len()).map(|row| Ok(row.to_vec())).collect(),
+            let (rows, mut block) = (&self.values[first * width..end.min(first + ROWS) * width], Vec::new());
+            match products(rows, &self.values, width, &mut block) {
+                Ok(()) => block.chunks(self.cut.len()).map(|row| Ok(row.to_vec())).collect(),
                 Err(error) => vec![Err(error)],
             }
         })

@@ -14,9 +14,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// The cosines of so many queries are computed together, with so many entries at a time.
+/// The cosines of so many queries are computed together.
 const BLOCK: usize = 512;
-const TILE: usize = 4096;
 /// A cache looks among a query's nearest earlier queries first, and goes through its entries only if it holds too few of them.
 const SHORTLIST: usize = 16;
 
@@ -90,13 +89,7 @@ impl Simulation<'_> {
             pool.extend(block);
             pooled.extend(block.iter().flat_map(|&query| self.vectors.of(query as usize)));
             pool.iter().enumerate().for_each(|(column, &query)| column_of[query as usize] = column);
-            scores.resize(block.len() * pool.len(), 0.0);
-            for (number, tile) in pooled.chunks(TILE * width).enumerate() {
-                progress.check()?;
-                let found = products(&pooled[held * width..], tile, width)?;
-                let rows = scores.par_chunks_mut(pool.len()).zip(found.par_chunks(tile.len() / width));
-                rows.for_each(|(row, found)| row[number * TILE..][..found.len()].copy_from_slice(found));
-            }
+            products(&pooled[held * width..], &pooled, width, &mut scores)?;
             let shortlist =
                 |(at, row): (usize, &[f32])| highest(row[..held + at].iter().copied().enumerate(), SHORTLIST + top_k);
             let shortlists: Vec<_> = scores.par_chunks(pool.len()).enumerate().map(shortlist).collect();
