@@ -43,7 +43,7 @@ pub struct TableView {
 struct Shown {
     at: usize,
     heading: String,
-    /// Its numbers have one decimal.
+    /// Its numbers have one decimal, which is too few for a score from 0 to 1.
     brief: bool,
     /// The columns with the ends of its interval.
     interval: Option<(usize, usize)>,
@@ -137,7 +137,7 @@ impl TableView {
         }
         let shown = |&(name, heading): &(&str, &str)| {
             let interval = table.column(&format!("{name}_low")).zip(table.column(&format!("{name}_high")));
-            Some(Shown { at: table.column(name)?, heading: heading.into(), brief: true, interval })
+            Some(Shown { at: table.column(name)?, heading: heading.into(), brief: name != "score", interval })
         };
         let mut columns: Vec<_> = self.headings.iter().filter_map(shown).collect();
         columns.sort_by_key(|column| column.heading.is_empty());
