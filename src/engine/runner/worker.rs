@@ -114,9 +114,9 @@ impl<'a> Worker<'a> {
             module.libraries.iter().cloned().partition(|it| super::tools::is_replaced(it));
         let mut java = Command::new(jdk.program("java"));
         java.args([format!("-Xmx{mebibytes}m"), "-Xms64m".into()]).args(jvm_options(&scratch, &libraries));
-        java.arg("-cp")
-            .arg(std::env::join_paths(tools.own()).map_err(std::io::Error::other)?)
-            .arg("testloom.worker.Worker");
+        // The project is there too, after the worker, for tests that ask the system class loader for a resource.
+        let path = [&tools.own()[..], &module.test_classes, &module.classes, &libraries].concat();
+        java.arg("-cp").arg(std::env::join_paths(path).map_err(std::io::Error::other)?).arg("testloom.worker.Worker");
         let own = [jdk.home.clone(), self.runner.project.root.clone(), tools.junit().into()];
         let readable = [&own[..], &tools.own(), &module.classes, &module.test_classes, &module.libraries].concat();
         let (mut tree, output) = sandbox::start(&java, &readable, &scratch, mebibytes + OVERHEAD)?;

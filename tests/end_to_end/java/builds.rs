@@ -73,6 +73,7 @@ fn two_modules(desk: &Desk) {
         r#"package app; import static org.junit.Assert.*; import java.nio.file.*;
         public class QuarterTest { @org.junit.Test public void testOf() throws Exception {
             assertNotNull(getClass().getResource("/eight.txt"));
+            assertNotNull(ClassLoader.getSystemResource("eight.txt"));
             assertEquals(2, Quarter.of(Integer.parseInt(Files.readString(Path.of("src/test/resources/eight.txt")))));
         } }"#,
     );

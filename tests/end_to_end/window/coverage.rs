@@ -90,7 +90,8 @@ fn a_build_waits_for_consent_and_its_error_and_failing_tests_are_shown() {
         desk.ok("java test shop --source Broken.java");
         user.presses(Modifiers::NONE, Key::Escape);
         user.commands(Key::Num4);
-        user.waits_until(|user| user.sees("Run 3 · suite"));
+        // The window may have seen the run while it was still going.
+        user.waits_until(|user| user.sees("Run 3 · suite") && user.sees("Show its coverage"));
         user.clicks("Show its coverage");
         assert!(user.sees("1 did not compile") && user.sees("Line 8 is not covered"));
         user.types("t");
