@@ -16,6 +16,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -53,11 +54,14 @@ class Study:
     def testloom(self, *arguments: object) -> Any:
         return json.loads(subprocess.run(self.command(*arguments), stdout=subprocess.PIPE, check=True).stdout)
 
+    @cached_property
+    def agent(self) -> list[str]:
+        """The goal that adds JaCoCo's agent, unless the build has it: a JVM with two does not start."""
+        pom = subprocess.check_output(["mvn", "--batch-mode", "help:effective-pom"], cwd=self.scratch / "copy")
+        return [] if b"<goal>prepare-agent</goal>" in pom else [f"{JACOCO}:prepare-agent"]
+
     def maven(self, *arguments: str) -> float:
-        # A JVM with two of JaCoCo's agents does not start.
-        has_agent = b"<goal>prepare-agent</goal>" in (self.scratch / "copy/pom.xml").read_bytes()
-        agent = [] if has_agent else [f"{JACOCO}:prepare-agent"]
-        goals, began = [*agent, "test", f"{JACOCO}:report"], time.perf_counter()
+        goals, began = [*self.agent, "test", f"{JACOCO}:report"], time.perf_counter()
         command = ["mvn", "--batch-mode", "--quiet", *arguments, *goals]
         subprocess.run(command, cwd=self.scratch / "copy", stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - began
