@@ -4,7 +4,7 @@ use crate::app::session::{Judgement, Verdicts};
 use crate::engine::report::table::{Cell, Table};
 use crate::engine::store::labels::{Kind, Verdict};
 use crate::views::widgets::list::List;
-use crate::views::widgets::table::Headings;
+use crate::views::widgets::table::{Headings, TableView};
 use std::sync::Arc;
 
 /// A row whose cells are found by the names of their columns.
@@ -39,7 +39,7 @@ pub struct Labelling {
 
 impl Labelling {
     pub(super) fn new(kind: Kind, headings: Headings) -> Self {
-        Self { list: List::showing(headings), kind, shown: Default::default() }
+        Self { list: List::new(TableView::showing(headings).precise()), kind, shown: Default::default() }
     }
 
     /// A list with another number is read from its first row.

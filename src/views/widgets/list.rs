@@ -17,8 +17,12 @@ pub struct List {
 }
 
 impl List {
+    pub fn new(table: TableView) -> Self {
+        Self { table, cursor: 0 }
+    }
+
     pub fn showing(headings: Headings) -> Self {
-        Self { table: TableView::showing(headings), cursor: 0 }
+        Self::new(TableView::showing(headings))
     }
 
     /// The cursor's row, unless the filter leaves none.

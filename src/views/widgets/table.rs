@@ -32,6 +32,8 @@ pub struct TableView {
     headings: Headings,
     /// Whether each cell leads somewhere of its own.
     linked: bool,
+    /// Whether the numbers under `headings` have three decimals, and not one.
+    precise: bool,
     filter: String,
     sort: Sort,
     rows: Rows,
@@ -43,7 +45,7 @@ pub struct TableView {
 struct Shown {
     at: usize,
     heading: String,
-    /// Its numbers have one decimal, which is too few for a score from 0 to 1.
+    /// Its numbers have one decimal.
     brief: bool,
     /// The columns with the ends of its interval.
     interval: Option<(usize, usize)>,
@@ -99,6 +101,10 @@ impl TableView {
         Self { linked: true, ..self }
     }
 
+    pub fn precise(self) -> Self {
+        Self { precise: true, ..self }
+    }
+
     /// The filter and the export button, from the right. On a click, gives the rows as shown.
     pub fn tools(&mut self, ui: &mut Ui, name: &str) -> Option<Table> {
         let export = ui.add(Button::icon_only(Icon::Download, &format!("Export {name}"))).clicked();
@@ -137,7 +143,7 @@ impl TableView {
         }
         let shown = |&(name, heading): &(&str, &str)| {
             let interval = table.column(&format!("{name}_low")).zip(table.column(&format!("{name}_high")));
-            Some(Shown { at: table.column(name)?, heading: heading.into(), brief: name != "score", interval })
+            Some(Shown { at: table.column(name)?, heading: heading.into(), brief: !self.precise, interval })
         };
         let mut columns: Vec<_> = self.headings.iter().filter_map(shown).collect();
         columns.sort_by_key(|column| column.heading.is_empty());

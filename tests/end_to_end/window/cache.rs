@@ -40,6 +40,7 @@ fn the_sample_is_replayed_and_the_counts_follow_a_verdict_and_the_slider() {
     user.types("1");
     let first = desk.table("hits").into_iter().find(|row| row["verdict"] == "correct").unwrap();
     assert!(user.rows()[0].starts_with("correct-hit") && user.rows()[0].contains(&first["query"]));
+    assert!(user.rows()[0].ends_with(&format!(", {:.3}", first["score"].parse::<f64>().unwrap())));
     assert_eq!(hits(&desk, "", "incorrect-hit"), wrong - 1);
     check_counts(&user, &desk, "");
     user.commands(Key::Z);
