@@ -2,7 +2,8 @@
 """Fine-tunes a model in testloom and in PyTorch, on the same batches with dropout off, and compares the losses,
 the time of a step, and what the saved folder writes in each.
 
-It needs torch and transformers. It exits with 1 if a loss is off by more than 1%, or an output differs.
+It needs torch and transformers. It exits with 1 if a loss is off by more than 1%, or an output differs. For such a loss
+it trains again in 64 bits, which shows how far rounding alone moves it.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from compare_models import output_of
 from reference_models import versions
 
 STEPS = 20
+EARLY = 4
 RATE = 5e-4
 TOLERANCE = 0.01
 HELD_OUT = 8
@@ -48,10 +50,12 @@ def input_of(example: dict[str, str]) -> str:
     return "<test-prefix> {prefix}<focal-method> {focal}<focal-summary> {summary}".format(**example)
 
 
-def follow(folder: Path, examples: list[dict[str, str]], steps: list[Any]) -> tuple[list[float], list[float], int]:
+def follow(
+    folder: Path, examples: list[dict[str, str]], steps: list[Any], precision: Any
+) -> tuple[list[float], list[float], int]:
     """PyTorch's loss and seconds for each of testloom's steps, and its mean padded length of input."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=0.0).train()
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=0.0).to(precision).train()
     groups = [
         {"params": [weight for weight in model.parameters() if (weight.dim() > 1) == decays], "weight_decay": decay}
         for decays, decay in [(True, 0.01), (False, 0.0)]
@@ -74,6 +78,10 @@ def follow(folder: Path, examples: list[dict[str, str]], steps: list[Any]) -> tu
         losses.append(loss.item())
         lengths.append(inputs.input_ids.shape[1])
     return losses, seconds, round(statistics.mean(lengths))
+
+
+def furthest(losses: list[float], reference: list[float]) -> float:
+    return max(abs(loss / other - 1) for loss, other in zip(losses, reference, strict=True))
 
 
 def writes_alike(program: Path, folder: Path, prompts: list[str]) -> bool:
@@ -112,8 +120,9 @@ def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:
     steps = rows_of(testloom("export", "losses", "--format", "jsonl"))[-STEPS:]
     memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1 << (30 if sys.platform == "darwin" else 20))
 
-    losses, seconds, length = follow(scratch / "start", examples, steps)
-    apart = max(abs(step["loss"] / loss - 1) for step, loss in zip(steps, losses, strict=True))
+    losses, seconds, length = follow(scratch / "start", examples, steps, torch.float32)
+    our_losses = [step["loss"] for step in steps]
+    apart = furthest(our_losses, losses)
     ours, theirs = statistics.median(step["seconds"] for step in steps), statistics.median(seconds)
     alike = writes_alike(options.program, scratch / "tuned", list(map(input_of, examples[-HELD_OUT:])))
     print(
@@ -121,6 +130,12 @@ def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:
         f"outputs {'alike' if alike else 'DIFFER'}; a step of {options.batch_size} by {length} tokens takes "
         f"{ours:.2f} s against {theirs:.2f} s ({ours / theirs:.2f} times), in {memory:.1f} GiB"
     )
+    if apart > TOLERANCE:
+        exact = follow(scratch / "start", examples, steps, torch.float64)[0]
+        print(
+            f"  the first {EARLY} steps are {furthest(our_losses[:EARLY], losses[:EARLY]):.4%} apart; from PyTorch in "
+            f"64 bits, PyTorch is at most {furthest(losses, exact):.2%} and testloom {furthest(our_losses, exact):.2%}"
+        )
     return bool(apart <= TOLERANCE and alike)
 
 
