@@ -3,6 +3,7 @@
 pub mod catalogue;
 pub mod hub;
 pub mod local;
+pub mod templates;
 
 pub(super) mod http;
 

@@ -138,7 +138,7 @@ impl Form for Generate {
             model: self.model.choice(),
             embedder: self.embedder.choice(),
             terms: self.terms.split(',').filter_map(given).collect(),
-            prompts_folder: self.request.prompts.folder_beside(&self.workspace),
+            prompts_folder: self.request.prompts.folder_beside(&Prompts::default(), &self.workspace),
             ..self.request.clone()
         });
         let request = request.map(|request| Request::Generate(request.into()));

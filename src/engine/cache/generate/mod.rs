@@ -133,15 +133,7 @@ impl GenerateRequest {
         self.embedder.device = self.model.device;
         self.embedder.settle()?;
         self.terms = self.terms.iter().map(|term| term.trim().to_owned()).filter(|term| !term.is_empty()).collect();
-        if let Some(folder) = &mut self.prompts_folder {
-            *folder = std::path::absolute(&*folder).map_err(Error::at(folder))?;
-            if self.prompts != Prompts::default() && !folder.exists() {
-                self.prompts.check()?;
-                self.prompts.write(folder)?;
-            }
-            self.prompts = Prompts::read(folder)?;
-        }
-        self.prompts.check()?;
+        self.prompts.settle(self.prompts_folder.as_mut(), Prompts::default())?;
         self.source.settle(workspace)?;
         QuerySet::settle_name(workspace, &mut self.name, &format!("{}-generated", self.source.name()))
     }

@@ -1,14 +1,11 @@
 //! The prompts, as templates that a user can edit.
 
+use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::model::Prompt;
-use crate::engine::report::{read, write_atomically};
-use crate::engine::{Error, Result};
-use minijinja::syntax::SyntaxConfig;
-use minijinja::{Environment, UndefinedBehavior, Value, context};
+use crate::engine::model::templates::{self, Task as _, Templates};
+use minijinja::{Value, context};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use strum::{Display, VariantArray};
 
 const SYSTEM: &str = "Reply briefly, in the form asked for.";
@@ -27,7 +24,9 @@ pub enum Task {
     Judge,
 }
 
-impl Task {
+impl templates::Task for Task {
+    const COMMAND: &str = "cache prompts";
+
     fn usual(self) -> &'static str {
         match self {
             Task::Facts => include_str!("../../../../assets/prompts/cache-facts.txt"),
@@ -38,11 +37,10 @@ impl Task {
         }
     }
 
-    fn file(self, folder: &Path) -> PathBuf {
-        folder.join(format!("{self}.txt"))
+    fn check(self, prompts: &Prompts) -> Result<()> {
+        prompts.render(self, &self.example()).map(drop)
     }
 
-    /// Values of the kinds that its template is given.
     fn example(self) -> Value {
         let terms = vec!["term"];
         match self {
@@ -54,74 +52,18 @@ impl Task {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Prompts(pub BTreeMap<Task, String>);
-
-impl Default for Prompts {
-    fn default() -> Self {
-        Self(Task::VARIANTS.iter().map(|&task| (task, task.usual().into())).collect())
-    }
-}
+pub type Prompts = Templates<Task>;
 
 impl Prompts {
-    /// Where edited templates are kept, so that a command can name them. Each version has a folder of its own.
-    pub fn folder_beside(&self, workspace: &Path) -> Option<PathBuf> {
-        let version = || blake3::hash(format!("{:?}", self.0).as_bytes()).to_hex();
-        (*self != Self::default()).then(|| workspace.with_extension("prompts").join(&version()[..8]))
-    }
-
-    /// Writes the templates for editing, and gives their files.
-    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let files: Vec<_> = Task::VARIANTS.iter().map(|task| task.file(folder)).collect();
-        if let Some(file) = files.iter().find(|file| file.exists()) {
-            refuse!("{} exists, and may hold your edits; name another folder", file.display());
-        }
-        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        for (task, file) in Task::VARIANTS.iter().zip(&files) {
-            write_atomically(file, |out| Ok(out.write_all(self.template(*task).as_bytes())?))?;
-        }
-        Ok(files)
-    }
-
-    /// The templates in a folder, and the usual ones for those that it lacks.
-    pub(super) fn read(folder: &Path) -> Result<Self> {
-        let (mut prompts, mut found) = (Self::default(), false);
-        for &task in Task::VARIANTS.iter().filter(|task| task.file(folder).exists()) {
-            prompts.0.insert(task, read::lines(&task.file(folder), None)?.0.join("\n"));
-            found = true;
-        }
-        if !found {
-            refuse!("{} holds no template, such as facts.txt; `testloom cache prompts` writes them", folder.display());
-        }
-        Ok(prompts)
-    }
-
-    fn template(&self, task: Task) -> &str {
-        self.0.get(&task).map_or(task.usual(), |template| template)
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
-        Task::VARIANTS.iter().try_for_each(|&task| self.render(task, &task.example()).map(drop))
-    }
-
     /// The template is split before it is filled in, so nothing in a user's text can act as a part of it.
     pub(super) fn render(&self, task: Task, values: &Value) -> Result<Prompt> {
         let template = self.template(task);
         let (message, reply) = template.split_once(REPLY).unwrap_or((template, ""));
-        let fill = |part: &str| {
-            let mut environment = Environment::new();
-            environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
-            environment.set_undefined_behavior(UndefinedBehavior::Strict);
-            environment.render_str(part, values.clone()).map(|text| text.trim().to_owned())
-        };
-        match fill(message).and_then(|user| Ok((user, fill(reply)?))) {
-            Ok((user, _)) if user.is_empty() => refuse!("the template {task}.txt has no message for the model"),
-            Ok((user, reply_start)) => Ok(Prompt::Chat { system: SYSTEM.into(), user, reply_start }),
-            Err(error) => {
-                let names: Vec<_> = task.example().try_iter().into_iter().flatten().map(|it| it.to_string()).collect();
-                refuse!("the template {task}.txt is wrong: {error}; its variables are {}", names.join(", "))
-            }
+        let (user, reply_start) = (task.fill(message, values)?, task.fill(reply, values)?);
+        if user.is_empty() {
+            refuse!("the template {task}.txt has no message for the model");
         }
+        Ok(Prompt::Chat { system: SYSTEM.into(), user, reply_start })
     }
 }
 
