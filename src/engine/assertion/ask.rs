@@ -59,11 +59,7 @@ impl Asking {
         let output = if info.family == Family::Decoder { self.max_tokens } else { 0 };
         let limit = info.window.map_or(usize::MAX, |window| window.saturating_sub(output)).min(self.max_input);
         Input::fit(parts, shots, info, limit, |prompt| {
-            let bytes = match prompt {
-                Prompt::Raw(text) | Prompt::Plain(text) => text.len(),
-                Prompt::Chat { system, user, .. } => system.len() + user.len(),
-            };
-            Ok(model.tokenize(prompt)?.map_or(bytes / BYTES_PER_TOKEN, |tokens| tokens.len()))
+            Ok(model.tokenize(prompt)?.map_or(prompt.bytes() / BYTES_PER_TOKEN, |tokens| tokens.len()))
         })
     }
 }

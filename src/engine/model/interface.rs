@@ -74,6 +74,26 @@ pub enum Prompt {
     /// One exchange in the model's chat template. All three parts stay text. The model goes on
     /// from `reply_start`, which is no part of the output; an endpoint is not sent it.
     Chat { system: String, user: String, reply_start: String },
+    /// Several exchanges: the user's messages and the model's in turn, with the user's first and last.
+    Dialogue { system: String, messages: Vec<String> },
+}
+
+impl Prompt {
+    /// The role and the text of each message of a chat. An empty system message is left out, so that the model's own
+    /// default applies.
+    pub fn messages(&self) -> Vec<(&'static str, &str)> {
+        let (system, turns) = match self {
+            Prompt::Raw(text) | Prompt::Plain(text) => ("", std::slice::from_ref(text)),
+            Prompt::Chat { system, user, .. } => (&**system, std::slice::from_ref(user)),
+            Prompt::Dialogue { system, messages } => (&**system, &messages[..]),
+        };
+        let turns = ["user", "assistant"].into_iter().cycle().zip(turns.iter().map(String::as_str));
+        (!system.is_empty()).then_some(("system", system)).into_iter().chain(turns).collect()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.messages().iter().map(|(_, text)| text.len()).sum()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,7 +101,7 @@ pub struct Token {
     pub id: u32,
     /// As a person would read it, with a real space in place of the tokenizer's sign for one.
     pub text: String,
-    /// Its bytes in the prompt's text, which for a chat is the user's part. `None` for a token of
+    /// Its bytes in the prompt's text, which for a chat is the last message. `None` for a token of
     /// the template, and for one that the tokenizer added.
     pub span: Option<Range<usize>>,
 }

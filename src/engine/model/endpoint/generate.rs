@@ -14,7 +14,7 @@ use crate::engine::progress::Progress;
 use serde_json::{Value, json};
 use std::sync::{Mutex, PoisonError};
 
-/// Room for what a server's chat template adds to a prompt.
+/// Room for what a server's chat template adds to an exchange.
 const TEMPLATE_TOKENS: usize = 128;
 /// The API takes no more. All of them are applied here as well.
 const SENT_STOPS: usize = 4;
@@ -119,15 +119,12 @@ impl Remote {
 
     /// The route, the body, and the most tokens that the prompt can be: a token is at least a byte.
     fn request(&self, job: &Job, prompt: &Prompt, decoding: &Decoding) -> (&'static str, Value, usize) {
-        let (route, mut body, bytes) = match prompt {
-            Prompt::Raw(text) | Prompt::Plain(text) => {
-                ("completions", json!({ "prompt": text, "logprobs": 1 }), text.len())
-            }
-            Prompt::Chat { system, user, .. } => {
-                let system_message = (!system.is_empty()).then(|| json!({ "role": "system", "content": system }));
-                let messages: Vec<_> =
-                    system_message.into_iter().chain([json!({ "role": "user", "content": user })]).collect();
-                ("chat/completions", json!({ "messages": messages, "logprobs": true }), system.len() + user.len())
+        let messages = prompt.messages();
+        let (route, mut body) = match prompt {
+            Prompt::Raw(text) | Prompt::Plain(text) => ("completions", json!({ "prompt": text, "logprobs": 1 })),
+            Prompt::Chat { .. } | Prompt::Dialogue { .. } => {
+                let messages: Value = messages.iter().map(|(role, text)| json!({ "role": role, "content": text })).collect();
+                ("chat/completions", json!({ "messages": messages, "logprobs": true }))
             }
         };
         body["model"] = self.name.as_str().into();
@@ -147,7 +144,7 @@ impl Remote {
         if !stops.is_empty() {
             body["stop"] = json!(stops);
         }
-        (route, body, bytes + TEMPLATE_TOKENS)
+        (route, body, prompt.bytes() + TEMPLATE_TOKENS * messages.len().div_ceil(2))
     }
 
     fn candidate(&self, choice: Choice, stops: &[String]) -> Candidate {

@@ -21,7 +21,7 @@ pub struct Chat {
     pub text: String,
     /// The parts of `text` that the template did not write.
     given: Vec<Range<usize>>,
-    /// The user's message in `text`, and how many bytes were trimmed from its start.
+    /// The last message in `text`, and how many bytes were trimmed from its start.
     user: (Range<usize>, usize),
 }
 
@@ -30,7 +30,7 @@ impl Chat {
         self.given.iter().any(|given| given.start.max(span.start) < given.end.min(span.end))
     }
 
-    /// A span of `text` as a span of the user's message.
+    /// A span of `text` as a span of the last message.
     pub fn in_user(&self, span: &Range<usize>) -> Option<Range<usize>> {
         let (user, trimmed) = &self.user;
         let place = |at: usize| at.clamp(user.start, user.end) - user.start + trimmed;
@@ -46,10 +46,9 @@ impl Chat {
 }
 
 impl Template {
-    /// An empty system message is left out, so that the template's own default applies.
-    pub fn render(&self, system: &str, user: &str, reply_start: &str) -> Result<Chat> {
-        let roles = if system.is_empty() { &["user"][..] } else { &["system", "user"] };
-        let frame = self.frame(roles).map_err(|cause| {
+    /// Each message is a role and a text.
+    pub fn render(&self, messages: &[(&str, &str)], reply_start: &str) -> Result<Chat> {
+        let frame = self.frame(messages).map_err(|cause| {
             Error::Input(format!("the model's chat template failed ({cause}); give the model a plain prompt instead"))
         })?;
         let (mut chat, parts) = (Chat::default(), frame.split(MARK).collect::<Vec<_>>());
@@ -58,11 +57,12 @@ impl Template {
                 chat.text.push_str(part.trim_matches(SPACE));
                 continue;
             }
-            let message = if part == "user" { user } else { system };
+            let number = part.parse().unwrap_or(messages.len());
+            let Some(&(_, message)) = messages.get(number) else { continue };
             let kept = if parts[at - 1].ends_with(SPACE) { message } else { message.trim_start() };
             let whole_end = parts.get(at + 1).is_some_and(|next| next.starts_with(SPACE));
             let span = chat.give(if whole_end { kept } else { kept.trim_end() });
-            if part == "user" {
+            if number + 1 == messages.len() {
                 chat.user = (span, message.len() - kept.len());
             }
         }
@@ -70,7 +70,7 @@ impl Template {
         Ok(chat)
     }
 
-    fn frame(&self, roles: &[&str]) -> Result<String, minijinja::Error> {
+    fn frame(&self, messages: &[(&str, &str)]) -> Result<String, minijinja::Error> {
         let mut environment = Environment::new();
         environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
         environment.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
@@ -78,9 +78,9 @@ impl Template {
             Err(minijinja::Error::new(ErrorKind::InvalidOperation, message))
         });
         // There is no `strftime_now`: templates then use a fixed date, and a prompt is the same on every day.
-        let message = |&role: &&str| context! { role => role, content => format!("{SPACE}{MARK}{role}{MARK}{SPACE}") };
+        let message = |(number, &(role, _))| context! { role => role, content => format!("{SPACE}{MARK}{number}{MARK}{SPACE}") };
         let context = context! {
-            messages => roles.iter().map(message).collect::<Value>(),
+            messages => messages.iter().enumerate().map(message).collect::<Value>(),
             add_generation_prompt => true,
             bos_token => self.bos_token.as_str(),
             eos_token => self.eos_token.as_str(),

@@ -61,7 +61,8 @@ impl Text {
         match prompt {
             Prompt::Raw(text) => Ok(pieces(&self.raw.encode(text.as_str(), true).map_err(failed)?, 0)),
             Prompt::Plain(text) => self.encode_plain(text, 0..text.len(), true),
-            Prompt::Chat { system, user, reply_start } => self.encode_chat(system, user, reply_start),
+            Prompt::Chat { reply_start, .. } => self.encode_chat(&prompt.messages(), reply_start),
+            Prompt::Dialogue { .. } => self.encode_chat(&prompt.messages(), ""),
         }
     }
 
@@ -94,11 +95,11 @@ impl Text {
         Ok(result)
     }
 
-    fn encode_chat(&self, system: &str, user: &str, reply_start: &str) -> Result<Vec<Piece>> {
+    fn encode_chat(&self, messages: &[(&str, &str)], reply_start: &str) -> Result<Vec<Piece>> {
         let Some(template) = &self.template else {
             refuse!("this model has no chat template; give it a plain prompt, or choose an instruction-tuned model");
         };
-        let chat = template.render(system, user, reply_start)?;
+        let chat = template.render(messages, reply_start)?;
         let whole = pieces(&self.raw.encode(chat.text.as_str(), false).map_err(failed)?, 0);
         let steers = |piece: &Piece| self.control.contains(&piece.id);
         let of_template = |piece: &Piece| steers(piece) && piece.span.as_ref().is_none_or(|span| !chat.is_given(span));
@@ -132,7 +133,7 @@ impl Text {
     }
 
     pub fn tokens(&self, prompt: &Prompt) -> Result<Vec<Token>> {
-        let (Prompt::Raw(source) | Prompt::Plain(source) | Prompt::Chat { user: source, .. }) = prompt;
+        let source = prompt.messages().last().map_or("", |message| message.1);
         let readable = |Piece { id, span }| {
             let text = self.token(id).text;
             // A token that is only some bytes of a character is shown as that character.
