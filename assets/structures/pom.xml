@@ -22,6 +22,13 @@
       <version>5.11.4</version>
       <scope>test</scope>
     </dependency>
+    <!-- So that a model may write either JUnit. -->
+    <dependency>
+      <groupId>org.junit.vintage</groupId>
+      <artifactId>junit-vintage-engine</artifactId>
+      <version>5.11.4</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

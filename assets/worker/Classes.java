@@ -76,6 +76,16 @@ final class Classes {
         return main.stream().flatMap(folder -> list(folder).stream()).map(Classes::read).toList();
     }
 
+    /** The class files of a class and of those nested in it. */
+    List<byte[]> family(String name) {
+        Path own = find(name).orElseThrow().folder().resolve(name.replace('.', '/') + ".class");
+        String nested = name.substring(name.lastIndexOf('.') + 1) + "$";
+        return list(own.getParent(), 1).stream()
+                .filter(file -> file.equals(own) || file.getFileName().toString().startsWith(nested))
+                .map(Classes::read)
+                .toList();
+    }
+
     private Stream<String> concreteTests() {
         return headers().keySet().stream().filter(name -> headers().get(name).isConcrete());
     }
@@ -117,7 +127,11 @@ final class Classes {
     }
 
     private static List<Path> list(Path folder) {
-        try (Stream<Path> files = Files.walk(folder)) {
+        return list(folder, Integer.MAX_VALUE);
+    }
+
+    private static List<Path> list(Path folder, int depth) {
+        try (Stream<Path> files = Files.walk(folder, depth)) {
             return files.filter(file -> file.toString().endsWith(".class") && Files.isRegularFile(file))
                     .filter(file -> !file.startsWith(folder.resolve("META-INF")))
                     .toList();

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jacoco.core.analysis.Analyzer;
 import org.jacoco.core.analysis.CoverageBuilder;
 import org.jacoco.core.analysis.ICounter;
+import org.jacoco.core.analysis.ICoverageNode;
 import org.jacoco.core.analysis.ILine;
 import org.jacoco.core.analysis.IMethodCoverage;
 import org.jacoco.core.analysis.ISourceNode;
@@ -68,18 +69,35 @@ final class Coverage {
     /** The coverage of one method in this job. It is empty if there is no such method. */
     Covered of(Focus focus) throws IOException {
         String name = classes.binaryName(focus.className());
-        CoverageBuilder builder = new CoverageBuilder();
-        if (classes.has(name)) {
-            ExecutionDataStore store = new ExecutionDataStore();
-            data.collect(store, session -> {}, false);
-            new Analyzer(store, builder).analyzeClass(classes.find(name).orElseThrow().bytes(), name);
-        }
-        return builder.getClasses().stream()
+        List<byte[]> file = classes.find(name).map(Classes.File::bytes).stream().toList();
+        return analyse(ranInThisJob(), file).getClasses().stream()
                 .flatMap(type -> type.getMethods().stream())
                 .filter(method -> isFocal(method, focus))
                 .findFirst()
                 .map(method -> covered(name, method))
                 .orElse(new Covered(name, null, List.of()));
+    }
+
+    /** The coverage of a class in this job, with those nested in it. It has no lines. */
+    Covered of(String className) throws IOException {
+        String name = classes.binaryName(className);
+        List<byte[]> files = classes.has(name) ? classes.family(name) : List.of();
+        return new Covered(name, counters(analyse(ranInThisJob(), files).getBundle(name)), List.of());
+    }
+
+    private ExecutionDataStore ranInThisJob() {
+        ExecutionDataStore store = new ExecutionDataStore();
+        data.collect(store, session -> {}, false);
+        return store;
+    }
+
+    private static CoverageBuilder analyse(ExecutionDataStore ran, List<byte[]> files) throws IOException {
+        CoverageBuilder builder = new CoverageBuilder();
+        Analyzer analyzer = new Analyzer(ran, builder);
+        for (byte[] bytes : files) {
+            analyzer.analyzeClass(bytes, "the project");
+        }
+        return builder;
     }
 
     private static boolean isFocal(IMethodCoverage method, Focus focus) {
@@ -102,12 +120,7 @@ final class Coverage {
             }
             store.put(new ExecutionData(Long.parseLong(probes.id()), probes.name(), hits));
         }
-        CoverageBuilder builder = new CoverageBuilder();
-        Analyzer analyzer = new Analyzer(store, builder);
-        for (byte[] bytes : classes.production()) {
-            analyzer.analyzeClass(bytes, "the project");
-        }
-        return builder.getSourceFiles().stream()
+        return analyse(store, classes.production()).getSourceFiles().stream()
                 .map(file -> covered((file.getPackageName() + "/" + file.getName()).replaceFirst("^/", ""), file))
                 .sorted(Comparator.comparing(Covered::path))
                 .toList();
@@ -123,9 +136,12 @@ final class Coverage {
                 lines.add(new int[] {number, instructions[0], instructions[1], branches[0], branches[1]});
             }
         }
-        Counters counters = new Counters(pair(node.getInstructionCounter()), pair(node.getBranchCounter()),
+        return new Covered(path, counters(node), lines);
+    }
+
+    private static Counters counters(ICoverageNode node) {
+        return new Counters(pair(node.getInstructionCounter()), pair(node.getBranchCounter()),
                 pair(node.getLineCounter()), pair(node.getMethodCounter()));
-        return new Covered(path, counters, lines);
     }
 
     private static int[] pair(ICounter counter) {

@@ -80,6 +80,9 @@ final class Jobs {
         if (job.focus() != null && job.mutant() == null) {
             reply.covered = List.of(coverage.of(job.focus()));
         }
+        if (job.subject() != null) {
+            reply.covered = List.of(coverage.of(job.subject()));
+        }
         reply.spent = !job.keep() && surroundings.areSpoilt();
     }
 

@@ -28,6 +28,7 @@ public final class Protocol {
             List<Selector> tests,
             boolean keep,
             boolean probes,
+            String subject,
             Focus focus,
             Integer mutant,
             Long patience) {}

@@ -1,15 +1,15 @@
-//! The sample project, built into the program so that there is always something to mine.
+//! The sample projects, built into the program so that there is always something to mine.
 
 pub const NAME: &str = "lending-library";
 
 macro_rules! embedded {
-    ($($path:literal,)*) => {
-        &[$(($path, include_str!(concat!("../../../assets/sample/", $path))),)*]
+    ($folder:literal: $($path:literal,)*) => {
+        &[$(($path, include_str!(concat!("../../../assets/", $folder, "/", $path))),)*]
     };
 }
 
 /// The Java files of `assets/sample`, each with its path in the project.
-pub const FILES: &[(&str, &str)] = embedded![
+pub const FILES: &[(&str, &str)] = embedded!["sample":
     "src/main/java/lend/Book.java",
     "src/main/java/lend/DailyFine.java",
     "src/main/java/lend/FinePolicy.java",
@@ -28,6 +28,21 @@ pub const FILES: &[(&str, &str)] = embedded![
     "src/test/java/lend/Stock.java",
 ];
 
+/// The production code of `assets/structures`: the subjects of the ability study.
+pub const STRUCTURES: &[(&str, &str)] = embedded!["structures":
+    "src/main/java/structures/BinaryTree.java",
+    "src/main/java/structures/BinomialHeap.java",
+    "src/main/java/structures/Dag.java",
+    "src/main/java/structures/DisjointSet.java",
+    "src/main/java/structures/DoublyLinkedList.java",
+    "src/main/java/structures/FibonacciHeap.java",
+    "src/main/java/structures/HeapArray.java",
+    "src/main/java/structures/RedBlackTree.java",
+    "src/main/java/structures/SearchTree.java",
+    "src/main/java/structures/SinglyLinkedList.java",
+    "src/main/java/structures/SortedList.java",
+];
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -36,8 +51,10 @@ mod tests {
 
     #[test]
     fn every_java_file_of_the_folder_is_embedded() {
-        let projects = discover::projects(&Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/sample"));
-        let on_disk: Vec<_> = projects.iter().flat_map(|project| project.list().files).map(|(path, _)| path).collect();
-        assert_eq!(FILES.iter().map(|(path, _)| *path).collect::<Vec<_>>(), on_disk);
+        for (files, folder, within) in [(FILES, "assets/sample", ""), (STRUCTURES, "assets/structures", "src/main")] {
+            let found = discover::java_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+            let on_disk: Vec<_> = found.into_iter().map(|(path, _)| path).filter(|it| it.starts_with(within)).collect();
+            assert_eq!(files.iter().map(|(path, _)| *path).collect::<Vec<_>>(), on_disk);
+        }
     }
 }

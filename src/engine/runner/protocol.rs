@@ -41,6 +41,8 @@ pub struct Job<'a> {
     pub keep: bool,
     /// Tell all that ran.
     pub probes: bool,
+    /// The class to measure, with those nested in it.
+    pub subject: Option<&'a str>,
     /// The method to measure, or to mutate.
     pub focus: Option<&'a Focus>,
     pub mutant: Option<usize>,
@@ -157,7 +159,7 @@ impl From<Line> for [u32; 5] {
     }
 }
 
-/// The coverage of a source file, or of one method.
+/// The coverage of a source file, a class or a method.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Covered {
     /// Such as `lend/Shelf.java`.

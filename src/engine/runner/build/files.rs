@@ -11,7 +11,11 @@ use walkdir::{DirEntry, WalkDir};
 
 const MOST_BYTES: u64 = 8 << 30;
 const LEFT_OUT: [&str; 6] = [".git", ".hg", ".svn", ".gradle", ".idea", ".DS_Store"];
-const SAMPLE_POM: (&str, &str) = ("pom.xml", include_str!("../../../../assets/sample/pom.xml"));
+const SAMPLE_POM: Embedded = ("pom.xml", include_str!("../../../../assets/sample/pom.xml"));
+const STRUCTURES_POM: Embedded = ("pom.xml", include_str!("../../../../assets/structures/pom.xml"));
+
+/// A path and its text.
+type Embedded = (&'static str, &'static str);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,6 +23,8 @@ pub enum Origin {
     /// The project that is built into the program.
     #[default]
     Sample,
+    /// The data structures that are built in, which are the ability study's sample.
+    Structures,
     Folder(PathBuf),
 }
 
@@ -31,6 +37,7 @@ impl Origin {
     pub fn name(&self) -> String {
         match self {
             Origin::Sample => sample::NAME.into(),
+            Origin::Structures => "data-structures".into(),
             Origin::Folder(root) => root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into(),
         }
     }
@@ -41,7 +48,7 @@ impl Origin {
 
     pub fn argument(&self) -> String {
         match self {
-            Origin::Sample => "--sample".into(),
+            Origin::Sample | Origin::Structures => "--sample".into(),
             Origin::Folder(root) => root.to_string_lossy().into(),
         }
     }
@@ -58,7 +65,11 @@ impl Origin {
 
     /// Without the paths that begin as one of `apart`. Links are followed, so that the copy leads nowhere else.
     pub(super) fn files(&self, apart: &[&Path]) -> Result<Files> {
-        let Origin::Folder(root) = self else { return Ok(Files::Sample) };
+        let root = match self {
+            Origin::Sample => return Ok(Files::Sample(SAMPLE_POM, sample::FILES)),
+            Origin::Structures => return Ok(Files::Sample(STRUCTURES_POM, sample::STRUCTURES)),
+            Origin::Folder(root) => root,
+        };
         let is_wanted = |entry: &DirEntry| {
             let begins_as = |other: &&Path| {
                 let rest =
@@ -89,15 +100,16 @@ impl Origin {
 }
 
 pub(super) enum Files {
-    Sample,
+    Sample(Embedded, &'static [Embedded]),
     /// Its folders and files, each folder before what it holds.
     Folder(PathBuf, Vec<PathBuf>),
 }
 
 impl Files {
     pub fn hash(&self) -> Result<blake3::Hash> {
-        let Files::Folder(root, paths) = self else {
-            return Ok(blake3::hash(format!("{SAMPLE_POM:?} {:?}", sample::FILES).as_bytes()));
+        let (root, paths) = match self {
+            Files::Sample(pom, files) => return Ok(blake3::hash(format!("{pom:?} {files:?}").as_bytes())),
+            Files::Folder(root, paths) => (root, paths),
         };
         let mut hasher = blake3::Hasher::new();
         for path in paths {
@@ -111,20 +123,20 @@ impl Files {
     }
 
     pub fn copy_to(&self, folder: &Path, progress: &Progress) -> Result<()> {
-        let Files::Folder(root, paths) = self else {
-            return sample::FILES.iter().chain([&SAMPLE_POM]).try_for_each(|(path, text)| {
+        match self {
+            Files::Sample(pom, files) => files.iter().chain([pom]).try_for_each(|(path, text)| {
                 let file = folder.join(path);
                 fs::create_dir_all(file.parent().unwrap_or(folder))
                     .and_then(|()| fs::write(&file, text))
                     .map_err(Error::at(&file))
-            });
-        };
-        paths.iter().try_for_each(|path| {
-            progress.check()?;
-            let (from, to) = (root.join(path), folder.join(path));
-            if from.is_dir() { fs::create_dir_all(&to) } else { fs::copy(&from, &to).map(drop) }
-                .map_err(Error::at(&from))
-        })
+            }),
+            Files::Folder(root, paths) => paths.iter().try_for_each(|path| {
+                progress.check()?;
+                let (from, to) = (root.join(path), folder.join(path));
+                if from.is_dir() { fs::create_dir_all(&to) } else { fs::copy(&from, &to).map(drop) }
+                    .map_err(Error::at(&from))
+            }),
+        }
     }
 }
 
