@@ -159,10 +159,7 @@ pub struct Prompts {
 
 impl Prompts {
     pub fn run(self, terminal: Terminal) -> Result<()> {
-        let files = generate::Prompts::default().write(&self.folder)?;
-        let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-        let text = format!("Wrote {}. Edit them, and give their folder to --prompts.", files.join(", "));
-        terminal.print(&json!({ "files": files }), &text)
+        terminal.wrote_prompts(&generate::Prompts::default().write(&self.folder)?)
     }
 }
 

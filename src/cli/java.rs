@@ -36,7 +36,7 @@ impl Java {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let Java::Test(Test { project, module, class, source, runner }) = self;
         let request = SuiteRequest {
-            origin: project.origin(),
+            origin: project.origin(Origin::Sample),
             module,
             classes: class,
             sources: source,
@@ -48,7 +48,7 @@ impl Java {
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-struct ProjectFlags {
+pub struct ProjectFlags {
     /// The folder of a Maven or Gradle project, or of any other with --classpath
     project: Option<PathBuf>,
     /// The project that is built into the program
@@ -57,14 +57,14 @@ struct ProjectFlags {
 }
 
 impl ProjectFlags {
-    fn origin(self) -> Origin {
-        self.project.map_or(Origin::Sample, Origin::Folder)
+    pub fn origin(self, sample: Origin) -> Origin {
+        self.project.map_or(sample, Origin::Folder)
     }
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running Java")]
-struct RunnerFlags {
+pub struct RunnerFlags {
     /// Run the project's build, in a copy, and download the tools, without asking
     #[arg(long)]
     allow_build: bool,
@@ -89,7 +89,7 @@ struct RunnerFlags {
 }
 
 impl RunnerFlags {
-    fn settings(self) -> Settings {
+    pub fn settings(self) -> Settings {
         let Self { allow_build, classpath, jdk, tools, timeout: seconds, memory: mebibytes, allow_unprotected } = self;
         let classpath = Settings::split_classpath(&classpath.unwrap_or_default());
         let settings = Settings { jdk, tools, classpath, seconds, mebibytes, allow_build, allow_unprotected };
@@ -99,7 +99,7 @@ impl RunnerFlags {
 }
 
 /// Asks for what the request needs, if there is someone to ask. Otherwise it is refused, with the flag to give.
-fn allowed(mut request: Request, workspace: &Workspace) -> Result<Request> {
+pub fn allowed(mut request: Request, workspace: &Workspace) -> Result<Request> {
     let can_ask = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
     for permission in if can_ask { request.wanted(workspace)? } else { Vec::new() } {
         write!(std::io::stderr(), "{}\nGo on? [y/N] ", super::terminal::printable(permission.reason()))?;
@@ -188,7 +188,7 @@ impl Propose {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let (model, settings) = (self.model.map(ModelFlags::choice), self.runner.settings());
         let request =
-            ProposeRequest { origin: self.project.origin(), model: model.clone(), output: self.output, settings };
+            ProposeRequest { origin: self.project.origin(Origin::Sample), model: model.clone(), output: self.output, settings };
         terminal.execute_with(model.as_slice(), workspace, allowed(Request::Propose(request.into()), workspace)?)
     }
 }

@@ -1,5 +1,8 @@
 //! The command line: parse, call the engine, print.
 
+mod ability;
+mod ability_analyze;
+mod ability_run;
 mod assert;
 mod assert_predict;
 mod assert_report;
@@ -76,6 +79,9 @@ enum Command {
     /// Make queries, replay them through a semantic cache, and calibrate its threshold
     #[command(subcommand)]
     Cache(cache::Cache),
+    /// Find which models can test which classes, and route classes to them
+    #[command(subcommand)]
+    Ability(ability::Ability),
     /// Run Java tests in the sandbox, and measure their coverage
     #[command(subcommand)]
     Java(java::Java),
@@ -154,6 +160,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Dataset(command) => command.run(&open()?, terminal),
         Command::Assert(command) => command.run(open, terminal),
         Command::Cache(command) => command.run(&open()?, terminal),
+        Command::Ability(command) => command.run(open, terminal),
         Command::Java(command) => command.run(&open()?, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),

@@ -2,12 +2,13 @@
 
 use super::{choice, wrong_usage};
 use crate::engine::model::{DeviceChoice, Endpoint, ModelChoice, Precision};
+use clap::ArgAction::Set;
 
 #[derive(clap::Args)]
 pub struct ModelFlags {
     /// A hub id (downloaded if need be), a folder, a .gguf file, or openai:NAME with --endpoint
-    #[arg(long, value_name = "M", help_heading = "Model")]
-    model: String,
+    #[arg(long, value_name = "M", required = true, action = Set, help_heading = "Model")]
+    model: Vec<String>,
     /// Where a local model runs
     #[arg(long, default_value_t, value_parser = choice::<DeviceChoice>(), ignore_case = true, help_heading = "Model")]
     device: DeviceChoice,
@@ -15,8 +16,8 @@ pub struct ModelFlags {
     #[arg(long, default_value_t, value_parser = choice::<Precision>(), ignore_case = true, help_heading = "Model")]
     precision: Precision,
     /// The address of an OpenAI-compatible server, such as http://localhost:8080/v1
-    #[arg(long, value_name = "URL", help_heading = "Endpoint")]
-    endpoint: Option<String>,
+    #[arg(long, value_name = "URL", action = Set, help_heading = "Endpoint")]
+    endpoint: Vec<String>,
     /// The environment variable that holds the key; '' sends none
     #[arg(long, value_name = "NAME", default_value_t = Endpoint::default().key_variable, help_heading = "Endpoint")]
     key_variable: String,
@@ -42,10 +43,14 @@ pub struct ModelFlags {
 
 impl ModelFlags {
     pub fn choice(self) -> ModelChoice {
-        let Self { model, device, precision, key_variable, concurrency, retries, input_price, output_price, .. } = self;
-        let has_endpoint = self.endpoint.is_some();
+        self.choices().remove(0)
+    }
+
+    /// At least one. A command takes several by letting `--model` and `--endpoint` repeat.
+    pub fn choices(self) -> Vec<ModelChoice> {
+        let Self { device, precision, key_variable, concurrency, retries, input_price, output_price, .. } = self;
         let endpoint = Endpoint {
-            url: self.endpoint.unwrap_or_default(),
+            url: String::new(),
             key_variable,
             concurrency,
             timeout_seconds: self.request_timeout,
@@ -54,13 +59,22 @@ impl ModelFlags {
             output_price,
             spending_cap: self.spending_cap,
         };
-        let choice = ModelChoice { model, device, precision, endpoint };
-        match (choice.is_remote(), has_endpoint) {
-            (true, false) => wrong_usage("a model named openai:NAME needs --endpoint URL"),
+        let choice = |model| ModelChoice { model, device, precision, endpoint: endpoint.clone() };
+        let mut choices: Vec<_> = self.model.into_iter().map(choice).collect();
+        match (choices.iter().filter(|it| it.is_remote()).count(), self.endpoint.len()) {
+            _ if choices.is_empty() => wrong_usage("these flags are a model's; name it with --model"),
+            (1.., 0) => wrong_usage("a model named openai:NAME needs --endpoint URL"),
             // Otherwise a forgotten prefix would download the model that the server already has.
-            (false, true) => wrong_usage("with --endpoint, name the model as openai:NAME"),
-            _ => choice,
+            (0, 1..) => wrong_usage("with --endpoint, name the model as openai:NAME"),
+            (remote, given @ 2..) if remote != given => {
+                wrong_usage("give --endpoint once, or once for each model named openai:NAME")
+            }
+            _ => {}
         }
+        for (choice, url) in choices.iter_mut().filter(|it| it.is_remote()).zip(self.endpoint.iter().cycle()) {
+            choice.endpoint.url.clone_from(url);
+        }
+        choices
     }
 }
 

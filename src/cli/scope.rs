@@ -1,8 +1,9 @@
 use super::{Terminal, choice};
+use crate::engine::ability::state::Mode;
 use crate::engine::assertion::dataset::Split;
 use crate::engine::assertion::evaluation::{AssertType, Outcome, Selection};
 use crate::engine::assertion::generator::Generator;
-use crate::engine::export::{CacheScope, Scope};
+use crate::engine::export::{AbilityScope, CacheScope, Scope};
 use crate::engine::stats::Bin;
 use crate::engine::store::Workspace;
 use anyhow::Result;
@@ -54,6 +55,28 @@ impl CacheFlags {
     pub fn within(self, scope: Scope) -> Scope {
         let Self { set, replay, threshold, orders, queue } = self;
         Scope { cache: CacheScope { set, replay, threshold, orders, queue }, ..scope }
+    }
+}
+
+/// The flags that choose experiments.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing from an ability study")]
+pub struct AbilityFlags {
+    /// The experiments to pool, by their runs [default: the newest]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    experiments: Vec<i64>,
+    /// Where state coverage starts from [default: oracle, or test with the paper's preset]
+    #[arg(long, value_parser = choice::<Mode>(), ignore_case = true)]
+    state: Option<Mode>,
+}
+
+impl AbilityFlags {
+    pub fn scope(self) -> AbilityScope {
+        AbilityScope { experiments: self.experiments, state: self.state }
+    }
+
+    pub fn within(self, scope: Scope) -> Scope {
+        Scope { ability: self.scope(), ..scope }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::engine::{self, Error};
 use anyhow::Result;
 use serde_json::Value;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -29,6 +30,22 @@ impl Terminal {
 
     pub fn warn(self, text: &str) {
         _ = writeln!(io::stderr(), "warning: {}", printable(text));
+    }
+
+    pub fn note(self, text: &str) {
+        _ = writeln!(io::stderr(), "{}", printable(text));
+    }
+
+    /// Fails after the result has been printed, which stays the only JSON object.
+    pub fn fall_short(self, why: &str) -> ! {
+        self.note(&format!("error: {why}"));
+        std::process::exit(1)
+    }
+
+    pub fn wrote_prompts(self, files: &[PathBuf]) -> Result<()> {
+        let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+        let text = format!("Wrote {}. Edit them, and give their folder to --prompts.", files.join(", "));
+        self.print(&serde_json::json!({ "files": files }), &text)
     }
 
     /// A reader that has stopped reading, as `head` does, is no failure.

@@ -1,5 +1,6 @@
 //! All the logic. It knows nothing of the window or the command line.
 
+pub mod ability;
 pub mod assertion;
 pub mod cache;
 pub mod coverage;

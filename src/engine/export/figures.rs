@@ -36,6 +36,9 @@ pub enum FigureName {
     HitsByKind,
     Funnel,
     QueryReview,
+    Success,
+    Causes,
+    Survival,
 }
 
 impl FigureName {
@@ -62,6 +65,9 @@ impl FigureName {
             FigureName::HitsByKind => TableName::HitsByKind,
             FigureName::Funnel => TableName::Funnel,
             FigureName::QueryReview => TableName::QueryReview,
+            FigureName::Success => TableName::Success,
+            FigureName::Causes => TableName::Causes,
+            FigureName::Survival => TableName::Survival,
         }
     }
 
@@ -86,6 +92,9 @@ impl FigureName {
                 }
                 curves => Box::new(losses::chart(&curves)),
             },
+            FigureName::Success | FigureName::Causes | FigureName::Survival => {
+                super::ability::draw(&scope.ability.results(workspace, export.run)?, self)?
+            }
             FigureName::Funnel => Box::new(export.funnel(workspace)?.figure()),
             FigureName::QueryReview => {
                 match export.source(workspace, progress).review()?.figure(view.labeller.as_deref()) {

@@ -1,6 +1,6 @@
 //! The part of a dataset that a table or a figure is about.
 
-use super::{CacheScope, Rows, TableName, flattened};
+use super::{AbilityScope, CacheScope, Rows, TableName, flattened};
 use crate::engine::Result;
 use crate::engine::assertion::dataset::lengths::{self, Lengths, Measure};
 use crate::engine::assertion::dataset::{Dataset, Split};
@@ -27,6 +27,7 @@ pub struct Scope {
     /// Of `answers`.
     pub selection: Selection,
     pub cache: CacheScope,
+    pub ability: AbilityScope,
 }
 
 impl Scope {
@@ -46,6 +47,7 @@ impl Scope {
             list("matched-by", &selection.right),
             list("missed-by", &selection.wrong),
             self.cache.arguments(),
+            self.ability.arguments(),
         ]
         .concat()
     }
@@ -59,6 +61,7 @@ impl Scope {
         for (is_given, applies, what) in [
             (self.dataset.is_some(), table.is_of_dataset(), "--dataset does"),
             (!self.generators.is_empty(), table.is_scored(), "--generators does"),
+            (self.ability != AbilityScope::default(), table.is_of_experiments(), "--experiments and --state do"),
             (self.split.is_some(), table == TableName::Examples, "--split chooses examples, so it does"),
             (
                 self.selection != Selection::default(),
