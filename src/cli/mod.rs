@@ -18,6 +18,7 @@ mod export;
 mod filter;
 mod java;
 mod label;
+mod metrics;
 mod mine;
 mod model;
 mod model_flags;
@@ -85,6 +86,8 @@ enum Command {
     /// Run Java tests in the sandbox, and measure their coverage
     #[command(subcommand)]
     Java(java::Java),
+    /// Measure CK's metrics of classes and methods, or import them
+    Metrics(metrics::Metrics),
     /// Bring data into the workspace
     #[command(subcommand)]
     Import(label::Import),
@@ -162,6 +165,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Cache(command) => command.run(&open()?, terminal),
         Command::Ability(command) => command.run(open, terminal),
         Command::Java(command) => command.run(&open()?, terminal),
+        Command::Metrics(command) => command.run(&open()?, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),
         Command::Runs => runs::list(&open()?, terminal),

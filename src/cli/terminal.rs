@@ -125,7 +125,12 @@ impl Terminal {
     /// Prints what a run found, and names the files that it could not read.
     fn report(self, workspace: &Workspace, mut outcome: Outcome) -> Result<()> {
         let run = outcome.figures["run"].as_i64().unwrap_or_default();
-        let mut listed = Vec::new();
+        let mut listed = outcome.figures["problems"].as_array().cloned().unwrap_or_default();
+        for problem in &listed {
+            let what = if problem["skipped"] == true { "skipped " } else { "" };
+            let [path, reason] = ["path", "reason"].map(|key| problem[key].as_str().unwrap_or_default());
+            self.warn(&format!("{what}{path}: {reason}"));
+        }
         for problem in engine::mining::stored::problems(workspace, run)? {
             let what = if problem.skipped { "skipped " } else { "" };
             self.warn(&format!("{what}{}/{}: {}", problem.project, problem.path, problem.reason));

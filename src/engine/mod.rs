@@ -6,6 +6,7 @@ pub mod cache;
 pub mod coverage;
 pub mod export;
 pub mod java;
+pub mod metrics;
 pub mod mining;
 pub mod model;
 pub mod progress;

@@ -1,6 +1,8 @@
 //! Every piece of work is a [`Request`]. The window and the command line fill in the same ones,
 //! and running one records enough to repeat or resume it.
 
+use super::ability::experiment::ExperimentRequest;
+use super::ability::route::RouteRequest;
 use super::assertion::dataset::{self, build::BuildRequest};
 use super::assertion::generator::import::AnswersRequest;
 use super::assertion::generator::predict::PredictRequest;
@@ -12,6 +14,7 @@ use super::assertion::verify::VerifyRequest;
 use super::cache::{self, replay::ReplayRequest};
 use super::coverage::suite::SuiteRequest;
 use super::error::refuse;
+use super::metrics::MetricsRequest;
 use super::mining::{self, MineRequest};
 use super::progress::Progress;
 use super::review::import::{self, ImportRequest};
@@ -48,6 +51,9 @@ pub enum Request {
     Suite(SuiteRequest),
     Verify(VerifyRequest),
     Propose(Box<ProposeRequest>),
+    Metrics(MetricsRequest),
+    Experiment(Box<ExperimentRequest>),
+    Route(Box<RouteRequest>),
 }
 
 /// What a run that went well gives back.
@@ -87,17 +93,23 @@ impl Request {
             Request::Suite(request) => request.arguments(),
             Request::Verify(request) => request.arguments(),
             Request::Propose(request) => request.arguments(),
+            Request::Metrics(request) => request.arguments(),
+            Request::Experiment(request) => request.arguments(),
+            Request::Route(request) => request.arguments(),
         };
         command_line(workspace, arguments)
     }
 
     /// Runs the request as a new run. One that cannot start leaves no record.
     pub fn execute(mut self, workspace: &Workspace, progress: &Progress) -> Result<Outcome> {
-        self.settle(workspace)?;
-        if let Some((settings, origins)) = self.running(workspace)? {
-            settings.check(&origins, workspace.path())?;
-        }
+        self.check(workspace)?;
         self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
+    }
+
+    /// Settles it, and refuses it unless all that it takes has been allowed.
+    pub fn check(&mut self, workspace: &Workspace) -> Result<()> {
+        self.settle(workspace)?;
+        self.running(workspace)?.map_or(Ok(()), |(settings, origins)| settings.check(&origins, workspace.path()))
     }
 
     /// If it runs Java: how, and in which projects.
@@ -106,6 +118,8 @@ impl Request {
             Request::Suite(request) => Some((&request.settings, vec![request.origin.clone()])),
             Request::Verify(request) => Some((&request.settings, request.origins(workspace)?)),
             Request::Propose(request) => Some((&request.settings, vec![request.origin.clone()])),
+            Request::Experiment(request) => Some((&request.settings, vec![request.origin.clone()])),
+            Request::Route(request) => Some((&request.attempts.settings, vec![request.attempts.origin.clone()])),
             _ => None,
         })
     }
@@ -122,6 +136,8 @@ impl Request {
             Request::Suite(request) => request.settings.allow(permission),
             Request::Verify(request) => request.settings.allow(permission),
             Request::Propose(request) => request.settings.allow(permission),
+            Request::Experiment(request) => request.settings.allow(permission),
+            Request::Route(request) => request.attempts.settings.allow(permission),
             _ => {}
         }
     }
@@ -171,6 +187,9 @@ impl Request {
             Request::Suite(request) => request.settle()?,
             Request::Verify(request) => request.settle(workspace)?,
             Request::Propose(request) => request.settle()?,
+            Request::Metrics(request) => request.settle()?,
+            Request::Experiment(request) => request.settle()?,
+            Request::Route(request) => request.settle(workspace)?,
         }
         Ok(())
     }
@@ -195,6 +214,9 @@ impl Request {
             Request::Suite(request) => request.carry_out(workspace, run.id, progress),
             Request::Verify(request) => request.carry_out(workspace, run.id, progress),
             Request::Propose(request) => request.carry_out(workspace, run.id, progress),
+            Request::Metrics(request) => request.carry_out(workspace, run.id, progress),
+            Request::Experiment(request) => request.carry_out(workspace, run.id, progress),
+            Request::Route(request) => request.carry_out(workspace, run.id, progress),
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();

@@ -1,6 +1,9 @@
 //! The built program, used as a person or a script would use it.
 
+#[cfg(unix)]
+mod ability;
 mod agreement;
+mod analysis;
 mod bad_sources;
 mod commands;
 mod datasets;
@@ -14,6 +17,7 @@ mod imports;
 #[cfg(unix)]
 mod java;
 mod labels;
+mod metrics;
 mod models;
 mod query_sets;
 mod samples;

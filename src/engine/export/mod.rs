@@ -1,14 +1,17 @@
 //! The tables and figures that can be exported, by name.
 
+mod ability;
 mod cache;
 mod figures;
 mod scope;
 
+pub use ability::AbilityScope;
 pub use cache::{CacheScope, Source};
 pub use figures::FigureName;
 pub use scope::Scope;
 
 use super::Result;
+use super::ability::{results, route};
 use super::assertion::dataset::{self, Dataset, lengths};
 use super::assertion::evaluation::{self, breakdown, comparison, execution};
 use super::assertion::propose;
@@ -17,6 +20,7 @@ use super::assertion::tuning::losses;
 use super::cache::{self as study, tables as replays};
 use super::coverage::stored as covered;
 use super::error::refuse;
+use super::metrics;
 use super::progress::Progress;
 use super::report::table::{self, Cell, Column, Format, Table, Type::*, row};
 use super::report::write_atomically;
@@ -80,6 +84,17 @@ pub enum TableName {
     HitsByKind,
     BestScores,
     Thresholds,
+    ClassMetrics,
+    MethodMetrics,
+    Subjects,
+    Success,
+    SuccessBySubject,
+    Causes,
+    Repairs,
+    Survival,
+    Wins,
+    Passes,
+    Routes,
     Runs,
 }
 
@@ -166,6 +181,16 @@ impl TableName {
             TableName::HitsByKind => replays::BY_KIND,
             TableName::BestScores => replays::SCORES,
             TableName::Thresholds => replays::THRESHOLDS,
+            TableName::ClassMetrics | TableName::Subjects => metrics::CLASSES,
+            TableName::MethodMetrics => metrics::METHODS,
+            TableName::Success => results::SUCCESS,
+            TableName::SuccessBySubject => results::BY_SUBJECT,
+            TableName::Causes => results::CAUSES,
+            TableName::Repairs => results::REPAIRS,
+            TableName::Survival => results::SURVIVAL,
+            TableName::Wins => results::WINS,
+            TableName::Passes => results::PASSES,
+            TableName::Routes => route::ROUTES,
             TableName::Runs => RUNS,
         }
     }
@@ -195,6 +220,12 @@ impl TableName {
             self,
             Queries | QuerySample | QueryReview | Replays | Hits | Decisions | HitsByKind | BestScores | Thresholds
         )
+    }
+
+    /// Whether the rows are those of experiments of the ability study.
+    pub fn is_of_experiments(self) -> bool {
+        use TableName::*;
+        matches!(self, Subjects | Success | SuccessBySubject | Causes | Repairs | Survival | Wins | Passes)
     }
 
     /// Whether the rows are about a dataset's generators.
@@ -358,6 +389,19 @@ impl Export {
             | TableName::HitsByKind
             | TableName::BestScores
             | TableName::Thresholds => self.source(workspace, progress).table(self.table)?,
+            TableName::ClassMetrics => metrics::stored::classes(workspace, self.run)?,
+            TableName::MethodMetrics => metrics::stored::methods(workspace, self.run)?,
+            TableName::Subjects
+            | TableName::Success
+            | TableName::SuccessBySubject
+            | TableName::Causes
+            | TableName::Repairs
+            | TableName::Survival
+            | TableName::Wins
+            | TableName::Passes => {
+                return Ok(ability::rows(scope.ability.results(workspace, self.run)?, self.table, workspace));
+            }
+            TableName::Routes => route::table(&route::routes(workspace, self.run)?),
             TableName::Runs => runs_table(workspace.path(), &workspace.runs()?),
         };
         Ok((table.rows.len(), Box::new(table.rows.into_iter().map(Ok))))

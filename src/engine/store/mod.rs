@@ -21,6 +21,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/003-datasets.sql"),
     include_str!("migrations/004-cache.sql"),
     include_str!("migrations/005-runner.sql"),
+    include_str!("migrations/006-metrics.sql"),
+    include_str!("migrations/007-ability.sql"),
 ];
 
 /// Checking every page of a larger file would make opening slow. Its labels and runs are still

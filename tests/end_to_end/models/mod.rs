@@ -8,7 +8,7 @@ mod llama_server;
 mod prompting;
 mod queries;
 mod real;
-mod server;
+pub mod server;
 mod tiny_gguf;
 mod tiny_t5;
 mod training;
