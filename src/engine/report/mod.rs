@@ -28,6 +28,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
+/// `a, b, c`, or the first few and `and 12 more`.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 12;
+    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", grouped(names.len() - SHOWN)) } else { shown }
+}
+
 /// `272 MB`, `3.1 GB`.
 pub fn size(bytes: u64) -> String {
     match bytes as f64 / 1e6 {

@@ -1,8 +1,9 @@
 //! CSV with any usual separator, perhaps with titles above its header and empty rows.
 
 use super::super::csv::unguard;
-use super::{Options, Record, same_name};
+use super::{Options, Record, Sheet, same_name};
 use csv::StringRecord;
+use std::cmp::Reverse;
 use std::io::Read;
 
 /// The header must be among the first rows.
@@ -10,24 +11,46 @@ const HEADER_SEARCH_ROWS: usize = 50;
 /// Read after the text. It arrives as a row of its own unless a quotation mark was left open,
 /// which the parser would pass over in silence, taking the rest of the file for one cell.
 const END: &str = "\u{1}end";
+const SEPARATORS: [u8; 4] = *b",;\t|";
 
-/// The separator is the one under which some row is a header with the required columns.
-pub(super) fn read(text: &str, options: Options) -> Result<Vec<Record>, String> {
-    let is_header =
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
+    let input = text.as_bytes().chain(&b"\n"[..]).chain(END.as_bytes());
+    csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(input).into_records()
+}
+
+/// The separator and the row of the header. That is the first row with the required columns, or
+/// else, if all are kept, the first with the most names.
+fn find_header(text: &str, options: Options) -> Option<(u8, usize, StringRecord)> {
+    let candidates = || {
+        SEPARATORS.into_iter().flat_map(|separator| {
+            let first = rows(text, separator).take(HEADER_SEARCH_ROWS).enumerate();
+            first.filter_map(move |(at, row)| Some((separator, at, row.ok()?)))
+        })
+    };
+    let has_required =
         |row: &StringRecord| options.required.iter().all(|name| row.iter().any(|cell| same_name(cell, name)));
-    let found = [b',', b';', b'\t', b'|'].into_iter().find_map(|separator| {
-        let input = text.as_bytes().chain(&b"\n"[..]).chain(END.as_bytes());
-        let reader =
-            csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(input);
-        let mut rows = reader.into_records();
-        let header = rows.by_ref().take(HEADER_SEARCH_ROWS).flatten().find(is_header)?;
-        Some((header, rows))
-    });
-    let Some((header, rows)) = found else {
+    if !options.keeps_all() {
+        return candidates().find(|(.., row)| has_required(row));
+    }
+    let names = |row: &StringRecord| {
+        let words = row.iter().filter(|cell| cell.trim_start().starts_with(char::is_alphabetic)).count();
+        // pandas and R leave the index without a name.
+        words + usize::from(words > 0 && row.get(0) == Some(""))
+    };
+    let named = candidates().filter(|(.., row)| names(row) > 0);
+    named.min_by_key(|(_, at, row)| (!has_required(row), Reverse(names(row)), *at))
+}
+
+pub(super) fn read(text: &str, options: Options) -> Result<Sheet, String> {
+    let Some((separator, at, header)) = find_header(text, options) else {
+        if options.required.is_empty() {
+            return Err("no header names the columns; CSV, JSON Lines and Parquet can be read".into());
+        }
         let names = options.required.join(" and ");
         return Err(format!("no header names the columns {names}; CSV, JSON Lines and Parquet can be read"));
     };
-    let places = options.places(&header.iter().collect::<Vec<_>>())?;
+    let names: Vec<_> = header.iter().collect();
+    let (places, rows) = (options.places(&names)?, rows(text, separator).skip(at + 1));
     let is_spaced = header.len() > 1 && header.iter().skip(1).all(|name| name.starts_with(' '));
     let (mut records, mut lines, mut rows) = (Vec::new(), Lines { text, counted_to: 0, line: 1 }, rows.peekable());
     while let Some(row) = rows.next() {
@@ -58,8 +81,9 @@ pub(super) fn read(text: &str, options: Options) -> Result<Vec<Record>, String> 
             Some(if options.raw { text } else { unguard(text) }.to_owned())
         };
         records.push(Record { place: format!("line {line}"), cells: places.iter().map(cell).collect() });
+        options.check_size(records.len(), places.len())?;
     }
-    Ok(records)
+    Ok(Sheet { names: options.kept(&names), records })
 }
 
 /// Finds the lines on which rows begin. The parser's own count is that of the breaks before a row.

@@ -14,6 +14,7 @@ pub use plain::{lines, text};
 pub use time::Time;
 
 use super::table::Format;
+use super::{grouped, listed};
 use crate::engine::error::refuse;
 use crate::engine::{Error, Result};
 use std::cell::Cell;
@@ -23,10 +24,13 @@ use std::path::Path;
 use std::sync::Once;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
+/// For a table that is read with all its columns, where a short row takes as much room as a long one.
+const MAX_CELLS: usize = 10_000_000;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
-    /// The columns to keep. A name matches whatever its letter case, spaces and punctuation.
+    /// The columns to keep, or none for all. A name matches whatever its letter case, spaces and
+    /// punctuation, but a column with the same punctuation wins: `lcom` is not `lcom*` where both are.
     pub columns: &'a [&'a str],
     /// Those of them that must be there.
     pub required: &'a [&'a str],
@@ -44,6 +48,23 @@ pub struct Record {
     pub cells: Vec<Option<String>>,
 }
 
+/// A table with all its columns.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Sheet {
+    pub names: Vec<String>,
+    /// Each has a cell for every name.
+    pub records: Vec<Record>,
+}
+
+impl Sheet {
+    /// Where a column is, by the rule of [`Options::columns`].
+    pub fn column(&self, name: &str) -> Result<usize, String> {
+        let names: Vec<_> = self.names.iter().map(String::as_str).collect();
+        let place = Options { columns: &[name], ..Options::default() }.places(&names)?[0];
+        place.ok_or_else(|| format!("there is no column called {name}; the columns are {}", listed(&names)))
+    }
+}
+
 /// Whether a file's name says that it is a table.
 pub fn is_table(path: &Path) -> bool {
     Format::of_path(path).is_some_and(|format| format != Format::Latex)
@@ -53,6 +74,12 @@ pub fn is_table(path: &Path) -> bool {
 /// The records of a file, and its hash.
 pub fn read(path: &Path, options: Options) -> Result<(Vec<Record>, String)> {
     within_limit(path, |bytes| parse(bytes, Format::of_path(path), options))
+}
+
+/// All the columns of a file, and its hash. The names in `required` only help to find the header:
+/// [`Sheet::column`] tells whether they are there.
+pub fn read_all(path: &Path, options: Options) -> Result<(Sheet, String)> {
+    within_limit(path, |bytes| sheet(bytes, Format::of_path(path), Options { columns: &[], ..options }))
 }
 
 fn within_limit<T>(path: &Path, parse: impl FnOnce(Vec<u8>) -> Result<T, String>) -> Result<(T, String)> {
@@ -88,6 +115,10 @@ fn too_large() -> String {
 }
 
 pub fn parse(bytes: Vec<u8>, format: Option<Format>, options: Options) -> Result<Vec<Record>, String> {
+    sheet(bytes, format, options).map(|sheet| sheet.records)
+}
+
+fn sheet(bytes: Vec<u8>, format: Option<Format>, options: Options) -> Result<Sheet, String> {
     if format == Some(Format::Parquet) || bytes.starts_with(b"PAR1") {
         return parquet::read(bytes, options);
     }
@@ -110,11 +141,40 @@ fn same_name(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
 }
 
+fn same_spelling(a: &str, b: &str) -> bool {
+    a.trim().eq_ignore_ascii_case(b.trim())
+}
+
 impl Options<'_> {
+    fn keeps_all(self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// The names of the columns that are kept, given the file's.
+    fn kept(self, names: &[&str]) -> Vec<String> {
+        let kept = if self.keeps_all() { names } else { self.columns };
+        kept.iter().map(|name| name.trim().to_owned()).collect()
+    }
+
+    fn check_size(self, rows: usize, columns: usize) -> Result<(), String> {
+        if self.keeps_all() && rows * columns > MAX_CELLS {
+            return Err(format!("it holds more than the limit of {} cells", grouped(MAX_CELLS)));
+        }
+        Ok(())
+    }
+
     /// Where each of the columns is among `names`.
     fn places(self, names: &[&str]) -> Result<Vec<Option<usize>>, String> {
+        if self.keeps_all() {
+            return Ok((0..names.len()).map(Some).collect());
+        }
         let place = |wanted: &&str| {
-            let mut found = (0..names.len()).filter(|&at| same_name(names[at], wanted));
+            let is_spelled = names.iter().any(|name| same_spelling(name, wanted));
+            let is_free = |name: &str| !self.columns.iter().any(|other| same_spelling(name, other));
+            let mut found = (0..names.len()).filter(|&at| match is_spelled {
+                true => same_spelling(names[at], wanted),
+                false => same_name(names[at], wanted) && is_free(names[at]),
+            });
             match (found.next(), found.next()) {
                 (_, Some(_)) => Err(format!("two columns are called {wanted}; remove one")),
                 (first, None) => Ok(first),

@@ -1,6 +1,6 @@
 //! Parquet, of which only the wanted columns are decoded.
 
-use super::{MAX_FILE_BYTES, Options, Record, too_large, without_panic};
+use super::{MAX_FILE_BYTES, Options, Record, Sheet, too_large, without_panic};
 use jiff::Timestamp;
 use parquet::basic::{Compression, LogicalType, TimeUnit};
 use parquet::errors::ParquetError;
@@ -8,7 +8,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
 
-pub(super) fn read(bytes: Vec<u8>, options: Options) -> Result<Vec<Record>, String> {
+pub(super) fn read(bytes: Vec<u8>, options: Options) -> Result<Sheet, String> {
     without_panic(|| records(bytes, options)).unwrap_or_else(|| Err(unreadable("its pages make no sense")))
 }
 
@@ -16,14 +16,15 @@ fn unreadable(why: impl std::fmt::Display) -> String {
     format!("this is not Parquet, or it is damaged ({why})")
 }
 
-fn records(bytes: Vec<u8>, options: Options) -> Result<Vec<Record>, String> {
+fn records(bytes: Vec<u8>, options: Options) -> Result<Sheet, String> {
     let reader = SerializedFileReader::new(bytes::Bytes::from(bytes)).map_err(unreadable)?;
     let mut chunks = reader.metadata().row_groups().iter().flat_map(|group| group.columns());
     if chunks.any(|chunk| !matches!(chunk.compression(), Compression::UNCOMPRESSED | Compression::SNAPPY)) {
         return Err("its compression is not Snappy; write it again with Snappy or with none".into());
     }
     let schema = reader.metadata().file_metadata().schema();
-    let places = options.places(&schema.get_fields().iter().map(|field| field.name()).collect::<Vec<_>>())?;
+    let names: Vec<_> = schema.get_fields().iter().map(|field| field.name()).collect();
+    let places = options.places(&names)?;
     options.require(|at| places[at].is_some())?;
     let kept: Vec<_> = places.iter().flatten().map(|&at| schema.get_fields()[at].clone()).collect();
     let projection = Type::group_type_builder(schema.name()).with_fields(kept.clone()).build().map_err(unreadable)?;
@@ -40,7 +41,8 @@ fn records(bytes: Vec<u8>, options: Options) -> Result<Vec<Record>, String> {
         }
         Ok(Record { place: format!("row {}", at + 1), cells })
     };
-    reader.get_row_iter(Some(projection)).map_err(unreadable)?.enumerate().map(record).collect()
+    let records = reader.get_row_iter(Some(projection)).map_err(unreadable)?.enumerate().map(record);
+    Ok(Sheet { names: options.kept(&names), records: records.collect::<Result<_, _>>()? })
 }
 
 fn text(field: Field, column: &Type) -> String {

@@ -39,6 +39,30 @@ fn a_space_after_every_separator_is_not_text() {
 }
 
 #[test]
+fn the_same_punctuation_wins_over_a_loose_match() {
+    let cells = |text: &str| {
+        let options = Options { columns: &["lcom", "lcom*"], required: &["lcom"], ..OPTIONS };
+        parse(text.into(), None, options).unwrap().remove(0).cells
+    };
+    assert_eq!(cells("LCOM*,LCOM\n0.5,7\n"), [Some("7".into()), Some("0.5".into())]);
+    assert_eq!(cells("lcom\n7\n"), [Some("7".into()), None]);
+}
+
+#[test]
+fn all_columns_come_with_their_names() {
+    let all = |bytes: Vec<u8>| sheet(bytes, None, Options::default()).unwrap();
+    for format in FORMATS {
+        let sheet = all(written(&["a".into()], format));
+        assert_eq!(sheet.names, ["note", "extra", "key"]);
+        assert_eq!(sheet.records[0].cells, ["a", "7", "k"].map(|cell| Some(cell.into())));
+    }
+    let titled = all("Results, final\n\n;class;rate\n0;Heap;0,5\n".into());
+    assert_eq!((titled.column("Rate"), titled.records.len()), (Ok(2), 1));
+    assert!(titled.column("size").unwrap_err().ends_with("class, rate"));
+    assert_eq!(all("{\"a\":1}\n{\"b\":2}".into()).records[1].cells, [None, Some("2".into())]);
+}
+
+#[test]
 fn what_could_be_misread_is_refused_by_its_line() {
     for (text, cause) in [
         ("key,note\nk,\"open\nk2,lost\n", "line 2 opens a quotation mark"),
