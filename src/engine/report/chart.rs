@@ -2,7 +2,7 @@
 
 use super::figure::Drawing;
 use super::scale::Scale;
-use super::svg::{GRID, INK, MARGIN, MUTED, document, dot, escape, line, rect, text, upright, width_of};
+use super::svg::{GRID, INK, MARGIN, MUTED, document, dot, hex, line, rect, slanting, text, upright, width_of};
 use super::table::Table;
 use std::ops::Range;
 
@@ -139,7 +139,7 @@ impl Chart {
     }
 
     /// The legend's parts, in rows no wider than `width`, and its height. One series needs none.
-    fn legend(&self, left: f64, width: f64) -> (Vec<String>, f64) {
+    fn legend(&self, left: f64, width: f64, draw_key: Key) -> (Vec<String>, f64) {
         if self.series.len() < 2 {
             return (Vec::new(), 0.0);
         }
@@ -150,13 +150,7 @@ impl Chart {
             if x > left && x + length > left + width {
                 (x, y) = (left, y + LEGEND_ROW);
             }
-            match self.style {
-                Style::Columns => parts.push(rect(x, y - 5.0, key, 10.0, &paint(at))),
-                Style::Lines => {
-                    parts.push(polyline([(x, y), (x + key, y)].into_iter(), at));
-                    parts.extend(series.marks.then(|| dot(x + key / 2.0, y, 2.8, &paint(at))));
-                }
-            }
+            parts.extend(draw_key(at, (x, y), key));
             parts.push(text(x + key + 5.0, y + 4.2, "start", INK, &series.name));
             x += length + 10.0;
         }
@@ -164,12 +158,11 @@ impl Chart {
     }
 }
 
-fn paint(series: usize) -> String {
-    let [red, green, blue] = colour(series);
-    format!("#{red:02x}{green:02x}{blue:02x}")
+pub(super) fn paint(series: usize) -> String {
+    hex(colour(series))
 }
 
-fn polyline(points: impl Iterator<Item = (f64, f64)>, series: usize) -> String {
+pub(super) fn polyline(points: impl Iterator<Item = (f64, f64)>, series: usize) -> String {
     let points: Vec<_> = points.map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
     let (points, colour) = (points.join(" "), paint(series));
     let dashes = if dashed(series) { r#" stroke-dasharray="4 2""# } else { "" };
@@ -178,8 +171,32 @@ fn polyline(points: impl Iterator<Item = (f64, f64)>, series: usize) -> String {
     )
 }
 
-impl Drawing for Chart {
-    fn svg(&self) -> String {
+/// Where the values of a chart fall in its picture.
+pub(super) struct Plot {
+    pub left: f64,
+    pub top: f64,
+    pub width: f64,
+    pub height: f64,
+    across: Scale,
+    up: Scale,
+}
+
+impl Plot {
+    pub fn x(&self, x: f64) -> f64 {
+        self.left + self.width * self.across.place(x)
+    }
+
+    pub fn y(&self, y: f64) -> f64 {
+        self.top + self.height - self.height * self.up.place(y)
+    }
+}
+
+/// Draws a series' key in the legend, from the series' place, the key's left end and its width.
+type Key<'a> = &'a dyn Fn(usize, (f64, f64), f64) -> Vec<String>;
+
+impl Chart {
+    /// The axes, the titles and the legend, around the `marks`.
+    pub(super) fn framed(&self, key: Key, marks: impl FnOnce(&Plot) -> Vec<String>) -> String {
         let (across, up) = (self.x_scale(), self.y_scale());
         let widest =
             |labels: &mut dyn Iterator<Item = String>| labels.map(|label| width_of(&label)).fold(0.0, f64::max);
@@ -193,10 +210,11 @@ impl Drawing for Chart {
         let slant = if slanted { label_width * std::f64::consts::FRAC_1_SQRT_2 } else { 0.0 };
         let left = MARGIN + 26.0 + widest(&mut up.ticks().map(|y| self.y_label(y, &up)));
         let left = left.max(slant - slot / 2.0).ceil();
-        let (mut parts, legend) = self.legend(left, width);
+        let (mut parts, legend) = self.legend(left, width, key);
         let top = legend.max(MARGIN) + 8.0;
         let (right, bottom) = (left + width, top + PLOT_HEIGHT);
-        let (x, y) = (|x| left + width * across.place(x), |y| bottom - PLOT_HEIGHT * up.place(y));
+        let plot = Plot { left, top, width, height: PLOT_HEIGHT, across, up };
+        let (x, y) = (|x| plot.x(x), |y| plot.y(y));
 
         for tick in up.ticks() {
             parts.push(line((left, y(tick)), (right, y(tick)), GRID, 0.8));
@@ -206,12 +224,34 @@ impl Drawing for Chart {
             let (at, label) = (x(tick), self.x_label(tick, &across));
             parts.push(line((at, bottom), (at, bottom + 4.0), MUTED, 0.8));
             parts.push(if slanted {
-                let (place, label) = (format!("{:.1} {:.1}", at + 3.0, bottom + 13.0), escape(&label));
-                format!(r#"<text transform="translate({place}) rotate(-45)" text-anchor="end" fill="{MUTED}">{label}</text>"#)
+                slanting(at + 3.0, bottom + 13.0, "end", MUTED, &label)
             } else {
                 text(at, bottom + 17.0, "middle", MUTED, &label)
             });
         }
+        parts.extend(marks(&plot));
+        let foot = bottom + 35.0 + (slant - 4.0).max(0.0);
+        parts.push(line((left, bottom), (right, bottom), MUTED, 0.8));
+        parts.push(text(left + width / 2.0, foot, "middle", INK, &self.x_title));
+        parts.push(upright(MARGIN + 10.0, top + PLOT_HEIGHT / 2.0, "middle", &self.y_title));
+
+        let names = widest(&mut self.series.iter().map(|series| series.name.clone()));
+        let reach = (right + if slanted { 0.0 } else { label_width / 2.0 }).max(left + 23.0 + names);
+        let reach = reach.max(left + (width + width_of(&self.x_title)) / 2.0);
+        document((reach + MARGIN).ceil(), (foot + 3.0 + MARGIN).ceil(), &self.title, &parts)
+    }
+
+    fn key(&self, series: usize, (x, y): (f64, f64), width: f64) -> Vec<String> {
+        if self.style == Style::Columns {
+            return vec![rect(x, y - 5.0, width, 10.0, &paint(series))];
+        }
+        let mark = self.series[series].marks.then(|| dot(x + width / 2.0, y, 2.8, &paint(series)));
+        [polyline([(x, y), (x + width, y)].into_iter(), series)].into_iter().chain(mark).collect()
+    }
+
+    fn marks(&self, plot: &Plot) -> Vec<String> {
+        let (across, width, mut parts) = (plot.across, plot.width, Vec::new());
+        let (x, y, slot) = (|x| plot.x(x), |y| plot.y(y), width * across.step / (across.high - across.low));
         for (at, series) in self.series.iter().enumerate() {
             let ((shift, thickness), colour) = (self.column(at), paint(at));
             let points = series.thinned(across.low..across.high, 4 * width as usize);
@@ -233,15 +273,13 @@ impl Drawing for Chart {
                 }
             }
         }
-        let foot = bottom + 35.0 + (slant - 4.0).max(0.0);
-        parts.push(line((left, bottom), (right, bottom), MUTED, 0.8));
-        parts.push(text(left + width / 2.0, foot, "middle", INK, &self.x_title));
-        parts.push(upright(MARGIN + 10.0, top + PLOT_HEIGHT / 2.0, "middle", &self.y_title));
+        parts
+    }
+}
 
-        let names = widest(&mut self.series.iter().map(|series| series.name.clone()));
-        let reach = (right + if slanted { 0.0 } else { label_width / 2.0 }).max(left + 23.0 + names);
-        let reach = reach.max(left + (width + width_of(&self.x_title)) / 2.0);
-        document((reach + MARGIN).ceil(), (foot + 3.0 + MARGIN).ceil(), &self.title, &parts)
+impl Drawing for Chart {
+    fn svg(&self) -> String {
+        self.framed(&|series, start, width| self.key(series, start, width), |plot| self.marks(plot))
     }
 
     fn table(&self) -> Table {

@@ -1,6 +1,6 @@
 //! A grid of values with named rows and columns, and its picture for a paper.
 
-use super::svg::{GRID, INK, MUTED, document, line, text, upright, width_of};
+use super::svg::{GRID, INK, MUTED, document, line, shortened, text, upright, width_of};
 
 const CELL: f64 = 12.0;
 /// More columns than this go on in another band below.
@@ -31,17 +31,19 @@ pub struct Heatmap {
 /// The colour of `value` on a scale that ends at `peak`. The scale follows the square root, since
 /// a few large values would otherwise hide all the rest.
 pub fn colour(colours: &[[u8; 3]; 5], value: f32, peak: f32) -> [u8; 3] {
-    let place = 4.0 * (value / peak).sqrt().clamp(0.0, 1.0);
+    blend(colours, (value / peak).sqrt())
+}
+
+/// The colour at `place`, from 0 at the first of `colours` to 1 at the last.
+pub(super) fn blend(colours: &[[u8; 3]; 5], place: f32) -> [u8; 3] {
+    let place = 4.0 * place.clamp(0.0, 1.0);
     let (from, part) = ((place as usize).min(3), place - (place as usize).min(3) as f32);
     [0, 1, 2]
         .map(|at| (f32::from(colours[from][at]) * (1.0 - part) + f32::from(colours[from + 1][at]) * part).round() as u8)
 }
 
 fn short(label: &str) -> String {
-    match label.char_indices().nth(LABEL_LETTERS) {
-        Some((end, _)) => format!("{}…", &label[..end]),
-        None => label.into(),
-    }
+    shortened(label, LABEL_LETTERS)
 }
 
 fn cell(x: f64, y: f64, (width, height): (f64, f64), [red, green, blue]: [u8; 3]) -> String {

@@ -3,8 +3,10 @@
 pub mod chart;
 pub mod figure;
 pub mod heatmap;
+pub mod matrix;
 pub mod read;
 pub mod scale;
+pub mod scatter;
 pub mod table;
 pub mod upset;
 

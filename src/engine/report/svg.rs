@@ -53,6 +53,26 @@ pub(super) fn upright(x: f64, y: f64, anchor: &str, content: &str) -> String {
     )
 }
 
+/// Text that rises to the right at 45 degrees.
+pub(super) fn slanting(x: f64, y: f64, anchor: &str, colour: &str, content: &str) -> String {
+    format!(
+        r#"<text transform="translate({x:.1} {y:.1}) rotate(-45)" text-anchor="{anchor}" fill="{colour}">{}</text>"#,
+        escape(content)
+    )
+}
+
+pub(super) fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// At most so many letters, and an ellipsis for the rest.
+pub(super) fn shortened(label: &str, letters: usize) -> String {
+    match label.char_indices().nth(letters) {
+        Some((end, _)) => format!("{}…", &label[..end]),
+        None => label.into(),
+    }
+}
+
 pub(super) fn rect(x: f64, y: f64, width: f64, height: f64, colour: &str) -> String {
     format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{colour}"/>"#)
 }

@@ -3,20 +3,33 @@
 mod agreement;
 mod bins;
 mod bootstrap;
+mod correlation;
 mod interval;
+mod linear;
 mod paired;
+mod regression;
 mod risk;
+mod student;
 
 pub use agreement::{cohen_kappa, krippendorff_alpha};
 pub use bins::Bin;
 pub use bootstrap::bootstrap;
+pub use correlation::{benjamini_hochberg, correlation_p, pearson, ranks, spearman};
 pub use interval::{Estimate, wilson};
+pub use linear::{Basis, dot, unit};
 pub use paired::Paired;
+pub use regression::{Coefficient, Line, Ols};
 pub use risk::{Evidence, most_lenient};
+pub use student::mean_estimate;
 
 /// `part` as a fraction of `whole`.
 pub fn share(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0_usize), |(sum, count), value| (sum + value, count + 1));
+    (count > 0).then(|| sum / count as f64)
 }
 
 /// Interpolates linearly between the nearest two values, as NumPy does.
