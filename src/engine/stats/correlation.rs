@@ -56,7 +56,9 @@ mod tests {
     #[test]
     fn correlations_match_scipy() {
         let (x, y) = ([1.0, 2.0, 2.0, 4.0, 7.0, 7.0, 11.0], [0.9, 0.8, 0.6, 0.6, 0.7, 0.2, 0.1]);
-        for (r, expected) in [(pearson(&x, &y), [PEARSON]), (spearman(&x, &y), [SPEARMAN])] {
+        for (r, expected) in
+            [(pearson(&x, &y), [-0.836_298_878, 0.019_028_020]), (spearman(&x, &y), [-0.798_198_730, 0.031_413_922])]
+        {
             let ours = [r.unwrap(), correlation_p(r.unwrap(), 7).unwrap()];
             assert!(ours.iter().zip(expected).all(|(a, b): (_, f64)| (a - b).abs() < 1e-8), "{ours:?}");
         }

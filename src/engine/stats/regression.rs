@@ -111,12 +111,19 @@ mod tests {
     #[test]
     fn a_fit_and_a_band_match_statsmodels() {
         let fit = Ols::fit(&[A.into(), B.into()], &Y).unwrap();
-        check([fit.r2, fit.adjusted_r2, fit.f.unwrap(), fit.f_p.unwrap()], [FIT]);
-        for (it, theirs) in fit.coefficients.iter().zip([COEFFICIENTS]) {
+        check(
+            [fit.r2, fit.adjusted_r2, fit.f.unwrap(), fit.f_p.unwrap()],
+            [0.919_066_032, 0.878_599_048, 22.711_503_045, 0.006_550_307],
+        );
+        for (it, theirs) in fit.coefficients.iter().zip([
+            [1.042_524_034, 0.082_946_990, 12.568_557_715, 0.000_230_622],
+            [-0.059_194_109, 0.012_112_737, -4.886_931_106, 0.008_119_964],
+            [-0.005_771_119, 0.001_751_499, -3.294_960_169, 0.030_075_197],
+        ]) {
             check([it.value, it.error, it.t.unwrap(), it.p.unwrap()], theirs);
         }
         let Estimate { value, low, high } = Line::fit(&A, &Y).unwrap().at(9.0).unwrap();
-        check([value, low, high], [BAND]);
+        check([value, low, high], [0.271_195_652, -0.006_165_636, 0.548_556_941]);
     }
 
     #[test]

@@ -30,7 +30,7 @@ mod tests {
     #[test]
     fn the_interval_matches_scipy() {
         let Estimate { value, low, high } = mean_estimate(&[1.0, 2.0, 4.0, 9.0]).unwrap();
-        assert!(value == 4.0 && (low + 1.663_207_6).abs() < 1e-6 && (high - 9.663_207_6).abs() < 1e-6, "{low}");
+        assert!(value == 4.0 && (low + 1.663_204_7).abs() < 1e-6 && (high - 9.663_204_7).abs() < 1e-6, "{low}");
         assert_eq!((mean_estimate(&[1.0]), mean_estimate(&[])), (None, None));
     }
 }

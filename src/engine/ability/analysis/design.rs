@@ -53,6 +53,17 @@ impl Column {
     pub fn known(&self) -> usize {
         self.sorted.len()
     }
+
+    /// Means that differ only by the order of their sums are equal.
+    fn with_near_ties_joined(mut self) -> Self {
+        for at in 1..self.sorted.len() {
+            let (below, (row, value)) = (self.sorted[at - 1].1, self.sorted[at]);
+            if value - below <= 1e-13 * value.abs() {
+                (self.sorted[at].1, self.values[row]) = (below, Some(below));
+            }
+        }
+        self
+    }
 }
 
 impl Design {
@@ -86,7 +97,7 @@ impl Design {
         vec![true; self.rows()]
     }
 
-    /// One row for each subject, of its means. With several models, the outcome is first taken from its model's mean.
+    /// One row for each subject, of its means. The outcome first loses the differences between the models.
     pub fn by_subject(&self) -> Self {
         let means = |values: &[Option<f64>]| {
             // A running mean keeps equal values exactly equal, and so keeps their ties.
@@ -102,7 +113,10 @@ impl Design {
         };
         let outcome = match self.models.len() {
             ..=1 => self.outcome.values.clone(),
-            _ => self.centred(&self.outcome, &self.all()).deviations.into_iter().map(Some).collect(),
+            _ => {
+                let Centred { deviations, fill, .. } = self.centred(&self.outcome, &self.all());
+                deviations.into_iter().map(|deviation| Some(fill + deviation)).collect()
+            }
         };
         Self {
             method: self.method,
@@ -154,19 +168,6 @@ impl Design {
         let Some(outcome) = self.direction(&self.outcome, kept) else { return Choice::default() };
         let correlations = self.metrics.iter().map(|column| Some(dot(&self.direction(column, kept)?, &outcome)));
         Choice::of(correlations, top, |metric| self.centred(&self.metrics[metric], kept).deviations)
-    }
-}
-
-impl Column {
-    /// Means that differ only by the order of their sums are equal.
-    fn with_near_ties_joined(mut self) -> Self {
-        for at in 1..self.sorted.len() {
-            let (below, (row, value)) = (self.sorted[at - 1].1, self.sorted[at]);
-            if value - below <= 1e-13 * value.abs() {
-                (self.sorted[at].1, self.values[row]) = (below, Some(below));
-            }
-        }
-        self
     }
 }
 
