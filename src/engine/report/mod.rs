@@ -3,8 +3,10 @@
 pub mod chart;
 pub mod figure;
 pub mod heatmap;
+pub mod matrix;
 pub mod read;
 pub mod scale;
+pub mod scatter;
 pub mod table;
 pub mod upset;
 
@@ -26,6 +28,13 @@ pub fn grouped(number: usize) -> String {
 /// `1 test`, `1,200 tests`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// `a, b, c`, or the first few and `and 12 more`.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 12;
+    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", grouped(names.len() - SHOWN)) } else { shown }
 }
 
 /// `272 MB`, `3.1 GB`.
