@@ -13,6 +13,7 @@ pub enum Kind {
     AnnotatedType,
     Annotation,
     AnnotationTypeDeclaration,
+    AnnotationTypeElementDeclaration,
     ArgumentList,
     ArrayAccess,
     ArrayCreationExpression,
@@ -22,6 +23,7 @@ pub enum Kind {
     Asterisk,
     BinaryExpression,
     Block,
+    BreakStatement,
     CastExpression,
     CatchClause,
     CatchFormalParameter,
@@ -33,8 +35,10 @@ pub enum Kind {
     CompactConstructorDeclaration,
     ConstructorBody,
     ConstructorDeclaration,
+    ContinueStatement,
     Dimensions,
     DimensionsExpr,
+    DoStatement,
     ElementValuePair,
     EnhancedForStatement,
     EnumBodyDeclarations,
@@ -51,6 +55,7 @@ pub enum Kind {
     ImportDeclaration,
     InstanceofExpression,
     InterfaceDeclaration,
+    LabeledStatement,
     LambdaExpression,
     LocalVariableDeclaration,
     MarkerAnnotation,
@@ -68,22 +73,30 @@ pub enum Kind {
     ScopedIdentifier,
     ScopedTypeIdentifier,
     SpreadParameter,
+    StaticInitializer,
     StringLiteral,
     Super,
     Superclass,
     SwitchBlock,
     SwitchBlockStatementGroup,
     SwitchExpression,
+    SwitchLabel,
+    SwitchRule,
+    SynchronizedStatement,
     TernaryExpression,
     This,
     ThrowStatement,
+    Throws,
     TypeArguments,
     TypeBound,
     TypeIdentifier,
+    TypeList,
     UnaryExpression,
     UpdateExpression,
     VariableDeclarator,
+    WhileStatement,
     Wildcard,
+    YieldStatement,
     #[strum(serialize = "field_declaration", serialize = "constant_declaration")]
     FieldDeclaration,
     #[strum(serialize = "super_interfaces", serialize = "extends_interfaces")]
@@ -108,6 +121,21 @@ pub enum Kind {
     Other,
     /// A keyword or a punctuation mark. These are not copied.
     Token,
+}
+
+impl Kind {
+    pub fn declares_type(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            ClassDeclaration | InterfaceDeclaration | EnumDeclaration | RecordDeclaration | AnnotationTypeDeclaration
+        )
+    }
+
+    /// A method or a constructor.
+    pub fn declares_method(self) -> bool {
+        matches!(self, Kind::MethodDeclaration | Kind::ConstructorDeclaration | Kind::CompactConstructorDeclaration)
+    }
 }
 
 /// The role of a node in its parent, under the grammar's field names.
@@ -154,8 +182,8 @@ pub struct Ast {
     pub(super) comments: Vec<Span>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NodeId(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(pub(super) u32);
 
 impl Ast {
     pub fn root<'a>(&'a self, text: &'a str) -> Node<'a> {
@@ -217,6 +245,21 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// This node and all below it, in source order.
+    pub fn descendants(self) -> impl Iterator<Item = Node<'a>> {
+        (self.at..self.slot().after).map(move |at| Node { at, ..self })
+    }
+
+    /// The nodes below this one, in source order, without those inside the ones that are `closed`.
+    pub fn below(self, closed: impl Fn(Node<'a>) -> bool) -> impl Iterator<Item = Node<'a>> {
+        let (mut at, after) = (self.at + 1, self.slot().after);
+        std::iter::from_fn(move || {
+            let node = (at < after).then_some(Node { at, ..self })?;
+            at = if closed(node) { node.slot().after } else { at + 1 };
+            Some(node)
+        })
+    }
+
     pub fn next_sibling(self) -> Option<Node<'a>> {
         let at = self.slot().after;
         (at < self.parent()?.slot().after).then_some(Node { at, ..self })
@@ -228,6 +271,10 @@ impl<'a> Node<'a> {
 
     pub fn child_of_kind(self, kind: Kind) -> Option<Node<'a>> {
         self.children().find(|child| child.kind() == kind)
+    }
+
+    pub fn children_of_kind(self, kind: Kind) -> impl Iterator<Item = Node<'a>> {
+        self.children().filter(move |child| child.kind() == kind)
     }
 
     /// The children of the child in `role`, such as the arguments of a call.

@@ -43,7 +43,7 @@ impl Reader<'_> {
                     is_static: code_tokens(node.text()).nth(1).is_some_and(|t| t.text == "static"),
                     wildcard: node.child_of_kind(Kind::Asterisk).is_some(),
                 }),
-                Kind::MethodDeclaration | Kind::ConstructorDeclaration | Kind::CompactConstructorDeclaration => {
+                kind if kind.declares_method() => {
                     let owner = owner.unwrap_or_else(|| self.file_type());
                     self.method(node, owner);
                 }
@@ -73,6 +73,7 @@ impl Reader<'_> {
             self.types.push(TypeDecl {
                 name: name.into(),
                 kind: TypeKind::Class,
+                node: None,
                 outer: None,
                 modifiers: Modifiers::default(),
                 type_params: Vec::new(),
@@ -98,6 +99,7 @@ impl Reader<'_> {
         self.types.push(TypeDecl {
             name: node.name().into(),
             kind,
+            node: Some(node.id()),
             outer,
             modifiers: Modifiers::of(node),
             type_params: type_params(node),
@@ -130,7 +132,7 @@ impl Reader<'_> {
             varargs,
             returns: TypeRef::declared(node, node),
             span: node.span(),
-            doc: self.doc_before(node.span().start),
+            doc: doc_before(self.text, self.comments, node.span().start),
             body: body.map(Node::id),
         };
         self.types[owner].methods.push(method);
@@ -148,26 +150,26 @@ impl Reader<'_> {
             }
         }
     }
+}
 
-    /// The nearest `/** */` comment, or run of `///` lines, with only comments from it to `start`.
-    fn doc_before(&self, start: u32) -> Option<Span> {
-        let earlier = &self.comments[..self.comments.partition_point(|found| found.end <= start)];
-        let (mut edge, mut run) = (start, None::<Span>);
-        for &comment in earlier.iter().rev() {
-            let (gap, text) = (Span::new(comment.end, edge).of(self.text), comment.of(self.text));
-            let is_doc_line = text.starts_with("///") && !text.starts_with("////");
-            if !gap.trim().is_empty() || (run.is_some() && (!is_doc_line || gap.matches('\n').count() > 1)) {
-                break;
-            }
-            if is_doc_line {
-                run = Some(Span::new(comment.start, run.unwrap_or(comment).end));
-            } else if text.starts_with("/**") && text != "/**/" {
-                return Some(comment);
-            }
-            edge = comment.start;
+/// The nearest `/** */` comment, or run of `///` lines, with only comments from it to `start`.
+pub(super) fn doc_before(source: &str, comments: &[Span], start: u32) -> Option<Span> {
+    let earlier = &comments[..comments.partition_point(|found| found.end <= start)];
+    let (mut edge, mut run) = (start, None::<Span>);
+    for &comment in earlier.iter().rev() {
+        let (gap, text) = (Span::new(comment.end, edge).of(source), comment.of(source));
+        let is_doc_line = text.starts_with("///") && !text.starts_with("////");
+        if !gap.trim().is_empty() || (run.is_some() && (!is_doc_line || gap.matches('\n').count() > 1)) {
+            break;
         }
-        run
+        if is_doc_line {
+            run = Some(Span::new(comment.start, run.unwrap_or(comment).end));
+        } else if text.starts_with("/**") && text != "/**/" {
+            return Some(comment);
+        }
+        edge = comment.start;
     }
+    run
 }
 
 fn dotted_child(node: Node) -> String {
@@ -175,7 +177,7 @@ fn dotted_child(node: Node) -> String {
     name.map(|name| code_tokens(name.text()).map(|token| token.text).collect()).unwrap_or_default()
 }
 
-fn type_params(node: Node) -> Vec<TypeParam> {
+pub(super) fn type_params(node: Node) -> Vec<TypeParam> {
     let read = |param: Node| TypeParam {
         name: param.child_of_kind(Kind::TypeIdentifier).map_or("", Node::text).into(),
         bound: param.child_of_kind(Kind::TypeBound).and_then(|b| b.children().next()).map(TypeRef::of),
@@ -188,11 +190,11 @@ fn parameters(node: Node) -> (Vec<Variable>, bool) {
     (params, node.list(Role::Parameters).any(|param| param.kind() == Kind::SpreadParameter))
 }
 
-fn dimensions(node: Node) -> u8 {
+pub(super) fn dimensions(node: Node) -> u8 {
     node.text().matches('[').count().min(u8::MAX.into()) as u8
 }
 
-fn is_annotation(node: &Node) -> bool {
+pub(super) fn is_annotation(node: &Node) -> bool {
     matches!(node.kind(), Kind::Annotation | Kind::MarkerAnnotation)
 }
 

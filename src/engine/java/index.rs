@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use std::sync::{LazyLock, OnceLock};
 
 /// More ancestors than this are not followed, which also ends cycles in broken source.
-const MAX_ANCESTORS: usize = 128;
+pub const MAX_ANCESTORS: usize = 128;
 
 /// The hierarchy and commonest methods of the JDK's core types, enough to choose between overloads.
 static JDK: LazyLock<Option<Unit>> = LazyLock::new(|| {
@@ -46,6 +46,7 @@ pub struct Class<'a> {
 }
 
 pub struct Index<'a> {
+    units: &'a [Unit],
     classes: Vec<Class<'a>>,
     first_jdk: usize,
     /// Modules may declare the same name, so it can have several classes.
@@ -58,6 +59,7 @@ pub struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn new(units: &'a [Unit]) -> Self {
         let mut index = Index {
+            units,
             classes: Vec::new(),
             first_jdk: units.iter().map(|unit| unit.types.len()).sum(),
             by_name: FxHashMap::default(),
@@ -103,6 +105,22 @@ impl<'a> Index<'a> {
     /// The project's classes, file by file.
     pub fn classes(&self) -> impl Iterator<Item = ClassId> + use<> {
         (0..self.first_jdk as u32).map(ClassId)
+    }
+
+    /// The project's files. A file's number is its place here.
+    pub fn units(&self) -> &'a [Unit] {
+        self.units
+    }
+
+    /// The classes of one file, in the order of [`Unit::types`].
+    pub fn classes_in(&self, file: usize) -> impl Iterator<Item = ClassId> + use<> {
+        let first = self.classes.partition_point(|class| class.file < file);
+        (first..first + self.units[file].types.len()).map(|at| ClassId(at as u32))
+    }
+
+    /// The superclass and interfaces that `class` names, the superclass first.
+    pub fn supers(&self, class: ClassId) -> &[Ty] {
+        &self.class(class).supers
     }
 
     pub fn class(&self, id: ClassId) -> &Class<'a> {

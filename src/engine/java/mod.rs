@@ -3,12 +3,14 @@
 //! Nothing here touches the disk or needs a JDK. Broken source gives a partial answer.
 
 pub mod ast;
+pub mod body;
 pub mod index;
 pub mod javadoc;
 pub mod lexer;
 pub mod overload;
 pub mod parse;
 pub mod types;
+pub mod typing;
 pub mod unit;
 
 mod concrete;

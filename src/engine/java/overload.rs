@@ -56,6 +56,12 @@ impl Index<'_> {
         })
     }
 
+    /// Where our types rule out every overload, they are wrong: the code compiles. Then the
+    /// number of arguments decides.
+    pub fn choose_anyway(&self, overloads: &[MethodId], args: &[Ty]) -> Option<Resolved> {
+        self.choose(overloads, args).or_else(|| self.choose(overloads, &vec![Ty::Unknown; args.len()]))
+    }
+
     /// The declared type that the argument at `at` is passed as.
     pub fn param_for(&self, call: &Resolved, at: usize) -> Option<&Ty> {
         self.param(call.method, at, call.phase)

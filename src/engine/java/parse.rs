@@ -18,6 +18,11 @@ pub const MAX_TREE_DEPTH: usize = 5_000;
 /// The stack that a thread needs to recurse over trees within the limits above.
 pub const STACK_BYTES: usize = 256 << 20;
 
+/// A thread for each core, with stacks of [`STACK_BYTES`].
+pub fn threads() -> std::io::Result<rayon::ThreadPool> {
+    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(std::io::Error::other)
+}
+
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum Refusal {
     #[error("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use strum::{EnumString, IntoStaticStr};
 
 /// In order of widening, apart from `char`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Prim {
     Void,
@@ -37,7 +37,7 @@ impl Prim {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Ty {
     #[default]
     Unknown,
@@ -96,7 +96,7 @@ impl Ty {
 
     /// Forgets type arguments below `depth`. A chain of calls such as `Pair<T, T> twice()` would
     /// otherwise double the size of its type at every step.
-    fn clipped(&self, depth: usize) -> Ty {
+    pub(super) fn clipped(&self, depth: usize) -> Ty {
         match self {
             Ty::Class(id, _) if depth == 0 => Ty::Class(*id, Vec::new()),
             Ty::Class(id, args) => Ty::Class(*id, args.iter().map(|arg| arg.clipped(depth - 1)).collect()),

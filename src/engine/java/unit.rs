@@ -22,6 +22,15 @@ impl Unit {
     pub fn node(&self, id: NodeId) -> Node<'_> {
         self.ast.node(id, &self.text)
     }
+
+    pub fn root(&self) -> Node<'_> {
+        self.ast.root(&self.text)
+    }
+
+    /// The documentation comment of a declaration.
+    pub fn doc(&self, declaration: Node) -> Option<Span> {
+        super::declare::doc_before(&self.text, &self.ast.comments, declaration.span().start)
+    }
 }
 
 #[derive(Debug)]
@@ -44,6 +53,8 @@ pub enum TypeKind {
 pub struct TypeDecl {
     pub name: String,
     pub kind: TypeKind,
+    /// None for the type that takes the members found outside any.
+    pub node: Option<NodeId>,
     /// The index in [`Unit::types`] of the enclosing type.
     pub outer: Option<usize>,
     pub modifiers: Modifiers,

@@ -1,6 +1,8 @@
 //! Finds the projects under a folder, and the Java files of each.
 
+use crate::engine::java::parse::{MAX_FILE_BYTES, Refusal};
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -57,7 +59,27 @@ pub fn projects(root: &Path) -> Vec<ProjectFolder> {
 
 /// Each file's path relative to the folder, and on disk.
 pub fn java_files(root: &Path) -> Vec<(String, PathBuf)> {
-    ProjectFolder { name: String::new(), root: root.into(), others: Vec::new() }.list().files
+    list(root).files
+}
+
+/// The Java files under a folder, whatever projects they are in.
+pub fn list(root: &Path) -> Listing {
+    ProjectFolder { name: String::new(), root: root.into(), others: Vec::new() }.list()
+}
+
+/// The bytes of a source file, or why it is skipped.
+pub fn read_source(path: &Path) -> Result<Vec<u8>, String> {
+    let read = || {
+        let file = fs::File::open(path)?;
+        let size = file.metadata()?.len();
+        let mut bytes = Vec::new();
+        if size <= MAX_FILE_BYTES {
+            bytes.reserve(size as usize + 1);
+            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        }
+        Ok((size <= MAX_FILE_BYTES).then_some(bytes))
+    };
+    read().map_err(|error: std::io::Error| error.to_string())?.ok_or_else(|| Refusal::TooLarge.to_string())
 }
 
 impl ProjectFolder {

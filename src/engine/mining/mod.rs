@@ -17,11 +17,11 @@ mod suite;
 mod tests;
 mod trace;
 
-pub use discover::{is_build_output, java_files, relative};
+pub use discover::{Skipped, is_build_output, java_files, list, read_source, relative};
 pub use link::Preset;
 
 use super::error::refuse;
-use super::java::parse::STACK_BYTES;
+use super::java::parse;
 use super::progress::Progress;
 use super::report::count;
 use super::run::{Outcome, flag};
@@ -107,7 +107,7 @@ fn mine_each<'i>(
     share: f64,
     mut store: impl FnMut(&'i Input, Mined) -> Result<()>,
 ) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(std::io::Error::other)?;
+    let pool = parse::threads()?;
     pool.in_place_scope_fifo(|scope| {
         let mut starts = inputs.iter().map(|input| {
             let (sender, receiver) = mpsc::channel();

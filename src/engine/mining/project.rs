@@ -1,19 +1,18 @@
 //! Mines one project in memory: reads, indexes, traces and links. `save.rs` stores the result.
 
-use super::discover::{ProjectFolder, Skipped};
+use super::discover::{ProjectFolder, Skipped, read_source};
 use super::link::{self, Candidate, Preset};
 use super::suite::{Suite, detail_needed};
 use super::words::WordIndex;
 use super::{sample, search, trace, triple};
 use crate::engine::Result;
 use crate::engine::java::index::{Index, MethodId};
-use crate::engine::java::parse::{self, MAX_FILE_BYTES, Refusal};
+use crate::engine::java::parse;
 use crate::engine::java::unit::Unit;
 use crate::engine::java::{Lines, Span};
 use crate::engine::progress::Progress;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::io::Read;
 use std::path::Path;
 
 /// Where a project's files come from.
@@ -140,19 +139,7 @@ pub fn mine(input: &Input, preset: Preset, progress: &Progress, share: f64) -> R
 }
 
 fn read_file(name: &str, path: &Path) -> Result<(Unit, blake3::Hash), Skipped> {
-    let skip = |reason: String| Skipped { path: name.into(), reason };
-    let read = || {
-        let file = std::fs::File::open(path)?;
-        let size = file.metadata()?.len();
-        let mut bytes = Vec::new();
-        if size <= MAX_FILE_BYTES {
-            bytes.reserve(size as usize + 1);
-            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        }
-        Ok((size <= MAX_FILE_BYTES).then_some(bytes))
-    };
-    let bytes = read().map_err(|error: std::io::Error| skip(error.to_string()))?;
-    read_text(name, &bytes.ok_or_else(|| skip(Refusal::TooLarge.to_string()))?)
+    read_text(name, &read_source(path).map_err(|reason| Skipped { path: name.into(), reason })?)
 }
 
 fn read_text(name: &str, bytes: &[u8]) -> Result<(Unit, blake3::Hash), Skipped> {

@@ -1,6 +1,5 @@
 //! Reads calls, `new` and method references, and types their results.
 
-use super::expression::{function_type, is_function};
 use super::scope::Value;
 use super::{Tracer, library};
 use crate::engine::java::Span;
@@ -8,6 +7,7 @@ use crate::engine::java::ast::{Kind, Node, Role};
 use crate::engine::java::index::MethodId;
 use crate::engine::java::overload::Resolved;
 use crate::engine::java::types::{Bindings, Ty};
+use crate::engine::java::typing::{function_type, is_function};
 use crate::engine::java::unit::{CONSTRUCTOR, TypeRef};
 
 /// A call whose receiver and arguments have been read.
@@ -86,15 +86,13 @@ impl<'a> Tracer<'a> {
         bindings: &mut Bindings,
     ) -> Value {
         let index = self.suite.index;
-        let Some((param, method)) = param.and_then(|ty| Some((ty, index.functional_method(ty.class()?)?))) else {
+        let Some((takes, gives)) = param.and_then(|ty| index.function_shape(ty)) else {
             return self.function(node, &[]).0;
         };
-        let (own, signature) = (index.bindings(param, method.class), index.signature(method));
-        let in_callers_terms = |ty: &Ty| ty.substitute(&own, &|_| Ty::Unknown);
-        let types = signature.params.iter().map(|ty| index.instantiate(&in_callers_terms(ty), bindings));
+        let types = takes.iter().map(|ty| index.instantiate(ty, bindings));
         let params: Vec<_> = types.map(|ty| Value { source: receiver.source, ..Value::of(ty) }).collect();
         let (function, result) = self.function(node, &params);
-        index.infer(&in_callers_terms(&signature.returns), &result, bindings);
+        index.infer(&gives, &result, bindings);
         function
     }
 

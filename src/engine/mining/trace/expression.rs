@@ -5,10 +5,10 @@ use super::scope::Value;
 use crate::engine::java::ast::{Kind, Node, Role};
 use crate::engine::java::lexer::code_tokens;
 use crate::engine::java::types::{Prim, Ty};
+use crate::engine::java::typing::{
+    created_dimensions, function_type, is_dotted_name, is_spelled_as_type, lambda_params, operator,
+};
 use crate::engine::java::unit::TypeRef;
-
-/// No qualified type name is longer.
-const MAX_NAME_BYTES: usize = 300;
 
 impl<'a> Tracer<'a> {
     pub(super) fn optional(&mut self, node: Option<Node<'a>>) -> Value {
@@ -25,16 +25,10 @@ impl<'a> Tracer<'a> {
 
     pub(super) fn expression(&mut self, node: Node<'a>) -> Value {
         let index = self.suite.index;
-        let prim = |prim| Value::of(Ty::Prim(prim));
+        if let Some(ty) = index.literal(node) {
+            return Value::of(ty);
+        }
         match node.kind() {
-            Kind::IntegerLiteral if node.text().ends_with(['l', 'L']) => prim(Prim::Long),
-            Kind::IntegerLiteral => prim(Prim::Int),
-            Kind::FloatLiteral if node.text().ends_with(['f', 'F']) => prim(Prim::Float),
-            Kind::FloatLiteral => prim(Prim::Double),
-            Kind::BooleanLiteral => prim(Prim::Boolean),
-            Kind::CharacterLiteral => prim(Prim::Char),
-            Kind::StringLiteral => Value::of(index.jdk("String")),
-            Kind::NullLiteral => Value::of(Ty::Null),
             Kind::ClassLiteral => {
                 let of = node.children().map(|ty| self.resolve(&TypeRef::of(ty))).collect();
                 Value::of(index.jdk("Class").class().map_or(Ty::Unknown, |class| Ty::Class(class, of)))
@@ -58,8 +52,7 @@ impl<'a> Tracer<'a> {
             Kind::BinaryExpression => self.binary(node),
             Kind::UnaryExpression => {
                 let value = self.optional(node.child(Role::Operand));
-                let ty = index.unboxed(&value.ty).map(|p| if p == Prim::Boolean { p } else { p.max(Prim::Int) });
-                Value { ty: ty.map_or(Ty::Unknown, Ty::Prim), ..value }
+                Value { ty: index.unary(&value.ty), ..value }
             }
             Kind::InstanceofExpression => {
                 let value = self.optional(node.child(Role::Left));
@@ -80,13 +73,8 @@ impl<'a> Tracer<'a> {
                 Value { ty: index.element(&array.ty), exact: None, ..array }
             }
             Kind::ArrayCreationExpression => {
-                let brackets = |part: Node| match part.kind() {
-                    Kind::DimensionsExpr => 1,
-                    Kind::Dimensions => part.text().matches('[').count(),
-                    _ => 0,
-                };
                 let element = self.resolve(&node.child(Role::Type).map(TypeRef::of).unwrap_or_default());
-                let ty = element.array(node.children().map(brackets).sum::<usize>().min(u8::MAX.into()) as u8);
+                let ty = element.array(created_dimensions(node));
                 let parts = self.parts(node);
                 self.derived(ty, &parts)
             }
@@ -111,9 +99,7 @@ impl<'a> Tracer<'a> {
     /// A name that is no variable. It may be a type, a package, or a library's constant.
     fn type_name(&self, name: &str) -> Value {
         let ty = self.resolve(&TypeRef::named(name));
-        let last = crate::engine::java::simple_name(name);
-        let spelled_as_type = last.starts_with(char::is_uppercase) && last.contains(char::is_lowercase);
-        if ty.class().is_some() || spelled_as_type {
+        if ty.class().is_some() || is_spelled_as_type(name) {
             Value { is_type: true, ..Value::of(ty) }
         } else {
             Value::default()
@@ -163,17 +149,8 @@ impl<'a> Tracer<'a> {
         let Some((left, right)) = node.child(Role::Left).zip(node.child(Role::Right)) else {
             return Value::default();
         };
-        let index = self.suite.index;
         let (a, b) = (self.expression(left), self.expression(right));
-        let ty = match (operator(left, right).as_str(), index.unboxed(&a.ty), index.unboxed(&b.ty)) {
-            ("==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||", ..) | ("&" | "|" | "^", Some(Prim::Boolean), _) => {
-                Ty::Prim(Prim::Boolean)
-            }
-            ("+", ..) if index.is(&a.ty, "String") || index.is(&b.ty, "String") => index.jdk("String"),
-            ("<<" | ">>" | ">>>", Some(a), _) => Ty::Prim(a.max(Prim::Int)),
-            (_, Some(a), Some(b)) => Ty::Prim(a.max(b).max(Prim::Int)),
-            _ => Ty::Unknown,
-        };
+        let ty = self.suite.index.binary(&operator(left, right), &a.ty, &b.ty);
         self.derived(ty, [&a, &b])
     }
 
@@ -204,28 +181,4 @@ impl<'a> Tracer<'a> {
             body => self.optional(body),
         }
     }
-}
-
-fn operator(left: Node, right: Node) -> String {
-    code_tokens(left.text_until(right)).map(|token| token.text).collect()
-}
-
-/// Whether `node` is a name such as `a` or `a.b.c`, which calls nothing and so can be read twice.
-pub(super) fn is_dotted_name(node: Node) -> bool {
-    matches!(node.kind(), Kind::Identifier | Kind::FieldAccess)
-        && node.text().len() < MAX_NAME_BYTES
-        && !node.text().contains(['(', '['])
-}
-
-fn lambda_params(lambda: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let single = lambda.child(Role::Parameters).filter(|params| params.kind() == Kind::Identifier);
-    single.into_iter().chain(lambda.list(Role::Parameters))
-}
-
-pub(super) fn is_function(node: Node) -> bool {
-    matches!(node.kind(), Kind::LambdaExpression | Kind::MethodReference)
-}
-
-pub(super) fn function_type(node: Node) -> Ty {
-    Ty::Function((node.kind() == Kind::LambdaExpression).then(|| lambda_params(node).count()))
 }

@@ -1,11 +1,11 @@
 //! The assertions of AssertJ and Truth, which are chains of calls.
 
 use super::assertion::Operand;
-use super::expression::{is_dotted_name, is_function};
 use super::scope::Value;
 use super::{Tracer, library};
 use crate::engine::java::ast::{Kind, Node, Role};
 use crate::engine::java::types::Ty;
+use crate::engine::java::typing::{is_dotted_name, is_function};
 
 /// No real chain is longer, and the search for its start is repeated at every link.
 const MAX_CHAIN: usize = 200;

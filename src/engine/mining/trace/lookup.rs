@@ -41,12 +41,9 @@ impl Tracer<'_> {
         method.params.len() == count || (method.varargs && count + 1 >= method.params.len())
     }
 
-    /// Where our types rule out every overload, they are wrong: the code compiles. Then the
-    /// number of arguments decides.
     pub(super) fn choose(&self, overloads: &[MethodId], args: &[Value]) -> Option<Resolved> {
         let types: Vec<_> = args.iter().map(|arg| arg.ty.clone()).collect();
-        let index = self.suite.index;
-        index.choose(overloads, &types).or_else(|| index.choose(overloads, &vec![Ty::Unknown; args.len()]))
+        self.suite.index.choose_anyway(overloads, &types)
     }
 
     /// The project's method that a call ends in, if any.

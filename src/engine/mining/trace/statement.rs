@@ -115,10 +115,20 @@ impl<'a> Tracer<'a> {
             | Kind::RecordDeclaration
             | Kind::EnumDeclaration
             | Kind::InterfaceDeclaration
+            | Kind::BreakStatement
+            | Kind::ContinueStatement
             | Kind::Modifiers => {}
             Kind::IfStatement
             | Kind::ThrowStatement
             | Kind::SwitchBlockStatementGroup
+            | Kind::WhileStatement
+            | Kind::DoStatement
+            | Kind::SwitchLabel
+            | Kind::SwitchRule
+            | Kind::SynchronizedStatement
+            | Kind::LabeledStatement
+            | Kind::YieldStatement
+            | Kind::StaticInitializer
             | Kind::ClassBody
             | Kind::Error
             | Kind::Other => node.children().for_each(|child| self.statement(child)),
