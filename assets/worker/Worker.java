@@ -25,7 +25,7 @@ public final class Worker {
     private static final Gson JSON = new Gson();
     private static final Job WARM_UP = new Job(
             List.of(new Source("WarmUp.java", "class WarmUp { @org.junit.jupiter.api.Test void runs() {} }")),
-            false, List.of(new Selector("WarmUp", "runs")), false, false, null, null, null);
+            false, List.of(new Selector("WarmUp", "runs")), false, false, null, null, null, null);
 
     private final OutputStream out = new FileOutputStream(FileDescriptor.out);
     private final AtomicLong printed = new AtomicLong();

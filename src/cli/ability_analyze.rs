@@ -99,11 +99,11 @@ struct Files {
     metric: Option<String>,
 }
 
-fn table_file(path: &str) -> Result<(PathBuf, Format)> {
+pub fn table_file(path: &str) -> Result<(PathBuf, Format)> {
     Ok((path.into(), Format::of_path(Path::new(path)).context("end it with .csv, .jsonl, .parquet or .tex")?))
 }
 
-fn picture_file(path: &str) -> Result<(PathBuf, Picture)> {
+pub fn picture_file(path: &str) -> Result<(PathBuf, Picture)> {
     Ok((path.into(), Picture::of_path(Path::new(path))?))
 }
 

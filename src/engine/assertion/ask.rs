@@ -5,7 +5,7 @@ use super::recipe::Recipe;
 use super::text;
 use crate::engine::Result;
 use crate::engine::error::refuse;
-use crate::engine::model::{Candidate, Decoding, Family, Generation, Generator, Info, Prompt, Search};
+use crate::engine::model::{Candidate, Decoding, Family, Generation, Generator, Info, Search};
 use rustc_hash::FxHashSet;
 
 pub const MAX_CANDIDATES: usize = 50;

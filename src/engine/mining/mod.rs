@@ -19,6 +19,7 @@ mod trace;
 
 pub use discover::{Skipped, is_build_output, java_files, list, read_source, relative};
 pub use link::Preset;
+pub use suite::is_test_file;
 
 use super::error::refuse;
 use super::java::parse;

@@ -86,7 +86,7 @@ fn is_test_folder(name: &str) -> bool {
         || ["Test", "-test", "-tests"].iter().any(|ending| name.ends_with(ending))
 }
 
-fn is_test_file(unit: &Unit) -> bool {
+pub fn is_test_file(unit: &Unit) -> bool {
     // The package's own folders say nothing: `com.acme.test` may be production code.
     let folder = unit.path.rsplit_once('/').map_or("", |(folder, _)| folder);
     let source_root = folder.strip_suffix(&unit.package.replace('.', "/")).unwrap_or(folder);

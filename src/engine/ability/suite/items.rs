@@ -15,7 +15,7 @@ pub fn code(reply: &str) -> Code<'_> {
     for line in reply.split_inclusive('\n') {
         let words = line.trim();
         // A fence may follow prose or code on its line, but one in a literal is text.
-        let fence = line.find("```").filter(|&start| {
+        let fence = line.find("```").filter(|_| {
             words.starts_with("```") || words.ends_with("```") || (open.is_none() && words.ends_with("```java"))
         });
         match (fence, open) {

@@ -20,7 +20,7 @@ use crate::engine::error::refuse;
 use crate::engine::model::ModelChoice;
 use crate::engine::run::{flag, switch};
 use crate::engine::store::Workspace;
-use crate::engine::{Error, Result};
+use crate::engine::Result;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use strum::VariantArray;
