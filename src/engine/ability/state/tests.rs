@@ -287,6 +287,13 @@ fn suite_for(name: &str, args: &str, body: &str) -> String {
 }
 
 #[test]
+fn the_example_in_the_manual() {
+    let suite = suite_for("SinglyLinkedList", "", "s.addFirst(1); assertTrue(s.repOK());");
+    let found = structure("SinglyLinkedList").measure(&suite).unwrap();
+    assert_eq!(describe(&found), "head size (value) -value+ next next+");
+}
+
+#[test]
 fn asserting_only_rep_ok_fixes_the_oracle_score() {
     let (mut missed, mut varying) = (Vec::new(), Vec::new());
     for (name, _, args, action) in STRUCTURES {
