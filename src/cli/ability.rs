@@ -94,9 +94,12 @@ pub struct Analyze {
 
 impl Analyze {
     fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let measure = self.args.outcome.as_deref().map_or(Ok(Measure::default()), str::parse).unwrap_or_else(|_| {
-            wrong_usage("without a file, --outcome is success, branch, state or combined")
-        });
+        let measure = self
+            .args
+            .outcome
+            .as_deref()
+            .map_or(Ok(Measure::default()), str::parse)
+            .unwrap_or_else(|_| wrong_usage("without a file, --outcome is success, branch, state or combined"));
         let observations = results(self.scope, workspace, terminal)?.observations(measure)?;
         let settings = self.args.settings.settings();
         let study = terminal.with_progress(|progress| Study::of(&observations, settings, progress))?;

@@ -108,7 +108,8 @@ impl Experiment {
         if self.estimate {
             let Estimate { subjects, attempts, table, .. } = &estimate;
             let object = json!({ "subjects": subjects, "attempts": attempts, "estimates": table.to_json() });
-            return terminal.print(&object, &format!("{}\n\n{}", aligned(table, table.columns.len()), estimate.sentence));
+            return terminal
+                .print(&object, &format!("{}\n\n{}", aligned(table, table.columns.len()), estimate.sentence));
         }
         terminal.note(&estimate.sentence);
         let mut request = allowed(Request::Experiment(request.into()), workspace)?;
@@ -197,7 +198,8 @@ impl Route {
         if self.plan {
             let plan = request.plan(workspace, &Progress::default())?;
             let table = route::table(&plan.routes);
-            let text = format!("{}\n\n{}", aligned(&table, table.column("attempts").unwrap_or_default()), plan.sentence);
+            let text =
+                format!("{}\n\n{}", aligned(&table, table.column("attempts").unwrap_or_default()), plan.sentence);
             return terminal.print(&json!({ "policy": plan.sentence, "routes": table.to_json() }), &text);
         }
         let models: Vec<_> = request.attempts.models.iter().map(|it| it.model.clone()).collect();

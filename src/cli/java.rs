@@ -187,8 +187,12 @@ pub struct Propose {
 impl Propose {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let (model, settings) = (self.model.map(ModelFlags::choice), self.runner.settings());
-        let request =
-            ProposeRequest { origin: self.project.origin(Origin::Sample), model: model.clone(), output: self.output, settings };
+        let request = ProposeRequest {
+            origin: self.project.origin(Origin::Sample),
+            model: model.clone(),
+            output: self.output,
+            settings,
+        };
         terminal.execute_with(model.as_slice(), workspace, allowed(Request::Propose(request.into()), workspace)?)
     }
 }

@@ -79,7 +79,8 @@ fn draw(
     {
         return too_long(format!("The prompt has {tokens} tokens and a reply up to {max_tokens}; {window} fit."));
     }
-    let decoding = Decoding { max_tokens, search: Search::Sample { count, temperature, top_p, seed }, stop: Vec::new() };
+    let decoding =
+        Decoding { max_tokens, search: Search::Sample { count, temperature, top_p, seed }, stop: Vec::new() };
     let (began, show) = (Instant::now(), |_, text: &str| progress.set_preview(text));
     let generation = match model.generate(std::slice::from_ref(prompt), &decoding, progress, &show) {
         Err(Error::Input(why)) if is_overflow(&why) => return too_long(why),
@@ -98,5 +99,6 @@ fn draw(
 /// Servers have no common code for a prompt that is too long, but llama.cpp, vLLM and OpenAI word it so.
 fn is_overflow(refusal: &str) -> bool {
     let refusal = refusal.to_lowercase();
-    refusal.contains("answered 400") && ["size", "length", "window"].iter().any(|it| refusal.contains(&format!("context {it}")))
+    refusal.contains("answered 400")
+        && ["size", "length", "window"].iter().any(|it| refusal.contains(&format!("context {it}")))
 }

@@ -101,7 +101,8 @@ impl Subjects {
             refuse!("{} has no production class with code to test", origin.name());
         }
         let measured = metrics::measure(&index, progress)?.classes.rows;
-        let rows: FxHashMap<_, _> = measured.iter().map(|row| ((row[0].to_string(), row[1].to_string()), row)).collect();
+        let rows: FxHashMap<_, _> =
+            measured.iter().map(|row| ((row[0].to_string(), row[1].to_string()), row)).collect();
         let chosen = classes.into_iter().map(|class| {
             let mut chosen = describe(&index, class);
             if let Some(row) = rows.get(&(chosen.subject.path.clone(), chosen.subject.binary_name.clone())) {
@@ -139,7 +140,11 @@ fn choose(index: &Index, names: &[String]) -> Result<Vec<ClassId>> {
         chosen = all.into_iter().filter(|&class| index.class(class).outer.is_none()).filter(has_code).collect();
     }
     if chosen.len() > MOST_SUBJECTS {
-        refuse!("the limit is {} classes; choose among these {} with --class", grouped(MOST_SUBJECTS), grouped(chosen.len()));
+        refuse!(
+            "the limit is {} classes; choose among these {} with --class",
+            grouped(MOST_SUBJECTS),
+            grouped(chosen.len())
+        );
     }
     chosen.sort();
     chosen.dedup();
@@ -148,7 +153,8 @@ fn choose(index: &Index, names: &[String]) -> Result<Vec<ClassId>> {
 
 fn describe(index: &Index, id: ClassId) -> Chosen {
     let class = index.class(id);
-    let (unit, mut names) = (class.unit, index.enclosing(id).map(|it| index.class(it).decl.name.clone()).collect::<Vec<_>>());
+    let (unit, mut names) =
+        (class.unit, index.enclosing(id).map(|it| index.class(it).decl.name.clone()).collect::<Vec<_>>());
     names.reverse();
     let callable = class.decl.methods.iter().filter(|it| it.params.is_empty() && !it.modifiers.is_private);
     let checks = callable.map(|it| &it.name).filter(|name| name.to_lowercase().starts_with("repok"));

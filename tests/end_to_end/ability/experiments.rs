@@ -6,23 +6,34 @@ use serde_json::json;
 
 #[test]
 fn only_a_suite_that_passes_and_reaches_its_subject_succeeds() {
-    let (desk, (_server, models)) = (shop(), serve(&["m"], |it| match it.earlier {
-        0 => reply(&format!("Here it is.\n```java\n{PASSING}\n```\nAnd one more:\n```java\n{EMPTINESS}\n@Test void cut(")),
-        1 => fenced(FAILING),
-        2 => fenced("@Test void idles() { assertEquals(2, 1 + 1); }"),
-        3 => fenced("class TillTest { }"),
-        4 => reply("I cannot help with that."),
-        5 => fenced("@Test void peeks() { assertEquals(0, new Till().total); }"),
-        6 => fenced(&format!("class Till {{ int grow() {{ return 1; }} }}\nclass T {{ {} }}", PASSING.replace("add(3)", "grow()"))),
-        7 => fenced("@Test void divides() { new Till().add(1 / 0); }"),
-        8 => fenced("@Test void leaves() { new Till(); System.exit(0); }"),
-        _ => Answer::json(400, json!({ "error": { "message": "This model's maximum context length is 9 tokens" } })),
-    }));
+    let (desk, (_server, models)) = (
+        shop(),
+        serve(&["m"], |it| match it.earlier {
+            0 => reply(&format!(
+                "Here it is.\n```java\n{PASSING}\n```\nAnd one more:\n```java\n{EMPTINESS}\n@Test void cut("
+            )),
+            1 => fenced(FAILING),
+            2 => fenced("@Test void idles() { assertEquals(2, 1 + 1); }"),
+            3 => fenced("class TillTest { }"),
+            4 => reply("I cannot help with that."),
+            5 => fenced("@Test void peeks() { assertEquals(0, new Till().total); }"),
+            6 => fenced(&format!(
+                "class Till {{ int grow() {{ return 1; }} }}\nclass T {{ {} }}",
+                PASSING.replace("add(3)", "grow()")
+            )),
+            7 => fenced("@Test void divides() { new Till().add(1 / 0); }"),
+            8 => fenced("@Test void leaves() { new Till(); System.exit(0); }"),
+            _ => {
+                Answer::json(400, json!({ "error": { "message": "This model's maximum context length is 9 tokens" } }))
+            }
+        }),
+    );
     let found = desk.json(&format!("ability run shop {models} --repetitions 10 --prices 2/10 --allow-build"));
     assert_eq!(json!([found["subjects"], found["attempts"], found["successes"]]), json!([1, 10, 1]));
 
     let passes = desk.table("passes");
-    let endings = "passed assertion-failed not-reached no-test no-code private-access unknown-name exception crashed too-long";
+    let endings =
+        "passed assertion-failed not-reached no-test no-code private-access unknown-name exception crashed too-long";
     assert_eq!(column(&passes, "ending").join(" "), endings);
     let good = |name: &str| passes[0][name].as_str();
     assert_eq!(["tests", "branch_coverage", "method_coverage", "price"].map(good), ["2", "1", "0.6", "0.0003"]);
@@ -42,12 +53,15 @@ fn only_a_suite_that_passes_and_reaches_its_subject_succeeds() {
 
 #[test]
 fn passes_merge_until_one_fails_and_a_run_resumes_without_asking_twice() {
-    let (desk, (server, models)) = (shop(), serve(&["m"], |it| match (it.earlier, it.pass) {
-        (2, _) => Answer::new(503, "down"),
-        (_, 1) => fenced(PASSING),
-        (_, 2) => fenced(EMPTINESS),
-        _ => fenced(FAILING),
-    }));
+    let (desk, (server, models)) = (
+        shop(),
+        serve(&["m"], |it| match (it.earlier, it.pass) {
+            (2, _) => Answer::new(503, "down"),
+            (_, 1) => fenced(PASSING),
+            (_, 2) => fenced(EMPTINESS),
+            _ => fenced(FAILING),
+        }),
+    );
     let command = format!("ability run shop {models} --repetitions 1 --multi-pass 1 --allow-build");
     desk.fails(&command, "503");
     assert!(desk.exits(0, "ability report").1.contains("1 attempt not yet done"));
@@ -78,7 +92,9 @@ fn the_estimate_asks_nothing_and_follows_the_preset_and_the_prices() {
     assert_eq!(json!([found["subjects"], found["attempts"]]), json!([11, 2 * 11 * (50 + 25)]));
     let figure = |model: usize, name: &str| found["estimates"][model][name].as_f64().unwrap();
     assert!((figure(0, "price") * 1e6 - figure(0, "input_tokens") - 2.0 * figure(0, "output_tokens")).abs() < 1e-3);
-    assert!((figure(1, "price") / figure(0, "price") - 10.0).abs() < 1e-9 && figure(0, "most_price") > figure(0, "price"));
+    assert!(
+        (figure(1, "price") / figure(0, "price") - 10.0).abs() < 1e-9 && figure(0, "most_price") > figure(0, "price")
+    );
 
     desk.fails(&format!("ability run shop {models} --preset paper"), "shop.Till has no repOK");
     desk.fails(&format!("ability run shop {models} --class TillTest"), "no class called TillTest");

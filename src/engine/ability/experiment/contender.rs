@@ -26,7 +26,9 @@ impl std::str::FromStr for Price {
         let (input, output) = text.split_once('/').unwrap_or((text, text));
         let amount = |text: &str| text.trim().parse().ok().filter(|it| (0.0..f64::INFINITY).contains(it));
         let amounts = amount(input).zip(amount(output));
-        amounts.map(|(input, output)| Self { input, output }).ok_or("write a price as 0.15/0.6, or as one number for both")
+        amounts
+            .map(|(input, output)| Self { input, output })
+            .ok_or("write a price as 0.15/0.6, or as one number for both")
     }
 }
 
@@ -61,7 +63,8 @@ pub(super) fn settle(all: &mut [Contender]) -> Result<()> {
         let Contender { model, price } = &mut all[at];
         let own = Price { input: model.endpoint.input_price, output: model.endpoint.output_price };
         *price = price.or(Some(own).filter(|&own| is_remote && own != Price::default()));
-        let (Price { input: input_price, output: output_price }, url) = (price.unwrap_or(own), model.endpoint.url.clone());
+        let (Price { input: input_price, output: output_price }, url) =
+            (price.unwrap_or(own), model.endpoint.url.clone());
         let endpoint = Endpoint { url, input_price, output_price, ..first.endpoint.clone() };
         *model = ModelChoice { model: model.model.clone(), endpoint, ..first };
         model.settle()?;

@@ -45,7 +45,8 @@ impl ExperimentRequest {
         let usage = |reply: usize, most_passes: usize| {
             let mut usage = Usage::default();
             for script in &scripts {
-                let [first, more] = [script.system.len() + script.first.len(), script.more.len()].map(|it| it / BYTES_A_TOKEN);
+                let [first, more] =
+                    [script.system.len() + script.first.len(), script.more.len()].map(|it| it / BYTES_A_TOKEN);
                 for (_, repetitions, passes) in self.kinds() {
                     for pass in 0..passes.min(most_passes) {
                         usage.requests += repetitions;
@@ -61,16 +62,27 @@ impl ExperimentRequest {
         for contender in &self.models {
             let record = Record::of(workspace, &contender.name())?;
             let likely = usage(record.map_or(self.recipe.max_tokens / 2, |it| it.reply.min(self.recipe.max_tokens)), 2);
-            let [price, most_price] = [likely, most].map(|it| contender.price.map(|price| price.of(it.input, it.output)));
+            let [price, most_price] =
+                [likely, most].map(|it| contender.price.map(|price| price.of(it.input, it.output)));
             let time = record.map(|it| it.seconds_a_token * likely.output as f64 / 60.0);
-            rows.push(row![contender.name(), likely.requests, likely.input, likely.output, price, most.requests, most_price, time]);
+            rows.push(row![
+                contender.name(),
+                likely.requests,
+                likely.input,
+                likely.output,
+                price,
+                most.requests,
+                most_price,
+                time
+            ]);
             tokens += likely.input + likely.output;
             let (sum, most_sum) = prices.unwrap_or((0.0, 0.0));
             prices = price.zip(most_price).map(|(price, most)| (sum + price, most_sum + most));
             minutes = minutes.zip(time).map(|(sum, time)| sum + time);
         }
         let price = prices.map(|(likely, most)| format!(" The price is about {likely:.4}, and up to {most:.4}."));
-        let time = minutes.map(|it| format!(" At its models' last speed it takes {}.", count(it.ceil() as usize, "minute")));
+        let time =
+            minutes.map(|it| format!(" At its models' last speed it takes {}.", count(it.ceil() as usize, "minute")));
         let sentence = format!(
             "{} at {}, of about {} tokens in all.{}{}",
             count(attempts, "attempt"),
@@ -95,8 +107,10 @@ impl Record {
         for (run, request) in results::experiments(workspace)? {
             let Some(at) = request.models.iter().position(|it| it.name() == model) else { continue };
             let attempts = Results::load(workspace, &[run.id])?.attempts;
-            let passes: Vec<&Pass> = attempts.iter().filter(|it| it.place.model == at).flat_map(|it| &it.passes).collect();
-            let (tokens, seconds) = passes.iter().fold((0, 0.0), |sum, it| (sum.0 + it.output_tokens, sum.1 + it.seconds));
+            let passes: Vec<&Pass> =
+                attempts.iter().filter(|it| it.place.model == at).flat_map(|it| &it.passes).collect();
+            let (tokens, seconds) =
+                passes.iter().fold((0, 0.0), |sum, it| (sum.0 + it.output_tokens, sum.1 + it.seconds));
             if tokens > 0 {
                 return Ok(Some(Self { reply: tokens / passes.len(), seconds_a_token: seconds / tokens as f64 }));
             }

@@ -204,7 +204,11 @@ impl Results {
         let at = self.arms.iter().position(|arm| arm.name == name).unwrap_or(self.arms.len());
         // The newest run knows best where the model is, and what it charges.
         let arm = Arm { name, contender: contender.clone(), passes };
-        if at == self.arms.len() { self.arms.push(arm) } else { self.arms[at] = arm }
+        if at == self.arms.len() {
+            self.arms.push(arm)
+        } else {
+            self.arms[at] = arm
+        }
         at
     }
 

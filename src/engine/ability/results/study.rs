@@ -52,7 +52,9 @@ impl Results {
 
     fn require_fair(&self) -> Result<()> {
         if self.is_routed {
-            refuse!("a routing run stops at its first good suite, so nothing can be learnt from it; name an experiment");
+            refuse!(
+                "a routing run stops at its first good suite, so nothing can be learnt from it; name an experiment"
+            );
         }
         Ok(())
     }

@@ -42,7 +42,21 @@ fn cells(score: Score) -> Vec<Cell> {
     let Score { attempts, successes, passes, mean_branch, max_branch, mean_state, combined, tokens, seconds, price } =
         score;
     let [rate, low, high] = score.rate().map_or([None; 3], |it| [it.value, it.low, it.high].map(Some));
-    row![attempts, successes, rate, low, high, passes, mean_branch, max_branch, mean_state, combined, tokens, seconds, price]
+    row![
+        attempts,
+        successes,
+        rate,
+        low,
+        high,
+        passes,
+        mean_branch,
+        max_branch,
+        mean_state,
+        combined,
+        tokens,
+        seconds,
+        price
+    ]
 }
 
 impl Results {
@@ -97,7 +111,8 @@ impl Results {
     /// For each pass up to the first that none survived, the passes of that number that succeeded.
     pub(super) fn survivors(&self, arm: usize) -> Vec<Vec<&Pass>> {
         let longest = self.done(arm, None).map(|attempt| attempt.passes.len()).max().unwrap_or(0);
-        let passed = |at| self.done(arm, None).filter_map(|it| it.passes.get(at)).filter(|it: &&Pass| it.passed()).collect();
+        let passed =
+            |at| self.done(arm, None).filter_map(|it| it.passes.get(at)).filter(|it: &&Pass| it.passed()).collect();
         (0..longest).filter(|_| self.arms[arm].is_multi()).map(passed).collect()
     }
 
@@ -128,7 +143,16 @@ impl Results {
             let shares = pass.counters.map_or([None; 4], |counters| counters.all().map(|it| it.share()));
             let repairs: Vec<_> = pass.repairs.iter().map(Repair::to_string).collect();
             [
-                row![attempt.place.run, model, subject, attempt.place.repetition + 1, number, ending, is_kept, pass.tests],
+                row![
+                    attempt.place.run,
+                    model,
+                    subject,
+                    attempt.place.repetition + 1,
+                    number,
+                    ending,
+                    is_kept,
+                    pass.tests
+                ],
                 shares.into_iter().chain([pass.state_in_test, pass.state_in_oracle]).map(Cell::from).collect(),
                 row![pass.input_tokens, pass.output_tokens, pass.seconds, pass.test_seconds, pass.price, pass.is_cut],
                 row![repairs.join(","), said.system, said.prompt, said.reply, said.suite, said.messages],

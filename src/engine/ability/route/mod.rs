@@ -136,8 +136,11 @@ impl RouteRequest {
                         if route.coverage.is_some_and(|coverage| coverage >= self.coverage) {
                             break;
                         }
-                        let (place, mut replies) = (Place { run, model, subject, multi: arm.is_multi(), repetition }, Vec::new());
-                        bench.attempt(&asker, (place, repetition..repetition + 1), arm.passes, |it| replies = it.to_vec())?;
+                        let (place, mut replies) =
+                            (Place { run, model, subject, multi: arm.is_multi(), repetition }, Vec::new());
+                        bench.attempt(&asker, (place, repetition..repetition + 1), arm.passes, |it| {
+                            replies = it.to_vec()
+                        })?;
                         keep_if_best(route, name, &replies, &files[subject])?;
                     }
                     progress.advance(1.0 / steps);

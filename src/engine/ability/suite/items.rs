@@ -25,7 +25,8 @@ pub fn code(reply: &str) -> Code<'_> {
             }
             (Some(start), None) => {
                 let language = line[start..].trim_matches(|c: char| c == '`' || c.is_whitespace()).to_lowercase();
-                open = Some((at + line.len(), language.is_empty() || language.starts_with("java") || language == "junit"));
+                open =
+                    Some((at + line.len(), language.is_empty() || language.starts_with("java") || language == "junit"));
                 code.has_prose |= !words.starts_with("```");
                 is_fenced = true;
             }

@@ -123,7 +123,8 @@ impl Remote {
         let (route, mut body) = match prompt {
             Prompt::Raw(text) | Prompt::Plain(text) => ("completions", json!({ "prompt": text, "logprobs": 1 })),
             Prompt::Chat { .. } | Prompt::Dialogue { .. } => {
-                let messages: Value = messages.iter().map(|(role, text)| json!({ "role": role, "content": text })).collect();
+                let messages: Value =
+                    messages.iter().map(|(role, text)| json!({ "role": role, "content": text })).collect();
                 ("chat/completions", json!({ "messages": messages, "logprobs": true }))
             }
         };

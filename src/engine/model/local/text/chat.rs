@@ -78,7 +78,8 @@ impl Template {
             Err(minijinja::Error::new(ErrorKind::InvalidOperation, message))
         });
         // There is no `strftime_now`: templates then use a fixed date, and a prompt is the same on every day.
-        let message = |(number, &(role, _))| context! { role => role, content => format!("{SPACE}{MARK}{number}{MARK}{SPACE}") };
+        let message =
+            |(number, &(role, _))| context! { role => role, content => format!("{SPACE}{MARK}{number}{MARK}{SPACE}") };
         let context = context! {
             messages => messages.iter().enumerate().map(message).collect::<Value>(),
             add_generation_prompt => true,
