@@ -19,8 +19,8 @@ from pathlib import Path
 
 CK = "com.github.mauricioaniche:ck:0.7.0:jar:jar-with-dependencies"
 NAMES = {"file", "class", "type", "method"}
-RANKED = {"cbo", "cboModified", "fanin", "fanout", "rfc", "nosi", "loc", "uniqueWordsQty", "lcom", "lcom*"}
-BUGS = {"dit", "noc", "tcc", "lcc"}
+RANKED = {"cbo", "cboModified", "fanin", "fanout", "rfc", "nosi", "loc", "uniqueWordsQty", "lcom*"}
+BUGS = {"dit", "noc", "lcom", "tcc", "lcc"}
 
 Row = dict[str, str]
 Pairs = list[tuple[Row, Row]]
@@ -50,7 +50,8 @@ def run_testloom(program: Path, sources: Path, out: Path) -> float:
 def paired(ours: Path, theirs: Path, key: list[str]) -> Pairs:
     def read(path: Path) -> dict[tuple[str, ...], Row]:
         with path.open(newline="", encoding="utf-8", errors="replace") as file:
-            return {tuple(row[name] for name in key): row for row in csv.DictReader(file)}
+            # CK puts a library's types into the wrong package, so methods are matched without their parameters' types.
+            return {tuple(row[name].split("[")[0] for name in key): row for row in csv.DictReader(file)}
 
     a, b = read(ours), read(theirs)
     pairs = [(a[name], b[name]) for name in a if name in b]
@@ -114,7 +115,7 @@ def main() -> None:
             ratio = their_time / our_time
             print(f"CK {their_time:.1f} s, testloom {our_time:.2f} s: {ratio:.0f} times as fast")
         classes = paired(ours / "class.csv", theirs / "class.csv", ["class"])
-        methods = paired(ours / "method.csv", theirs / "method.csv", ["class", "method"])
+        methods = paired(ours / "method.csv", theirs / "method.csv", ["class", "method", "line"])
     missed = agreement("Top-level classes", [it for it in classes if "$" not in it[0]["class"]], options.show)
     agreement("All classes", classes, [])
     agreement("Methods", methods, options.show)

@@ -2,6 +2,7 @@
 
 use super::ast::{Ast, Kind, Node, Role};
 use super::lexer::code_tokens;
+use super::typing::supertypes;
 use super::unit::{
     Annotation, CONSTRUCTOR, Import, MethodDecl, Modifiers, TypeDecl, TypeKind, TypeParam, TypeRef, Unit, Variable,
 };
@@ -93,8 +94,6 @@ impl Reader<'_> {
             Kind::RecordDeclaration => TypeKind::Record,
             _ => return false,
         };
-        let superclass = node.child_of_kind(Kind::Superclass).into_iter().flat_map(Node::children);
-        let interfaces = node.child_of_kind(Kind::Interfaces).into_iter().flat_map(Node::children);
         let at = self.types.len();
         self.types.push(TypeDecl {
             name: node.name().into(),
@@ -103,7 +102,7 @@ impl Reader<'_> {
             outer,
             modifiers: Modifiers::of(node),
             type_params: type_params(node),
-            supers: superclass.chain(interfaces.flat_map(Node::children)).map(TypeRef::of).collect(),
+            supers: supertypes(node).map(TypeRef::of).collect(),
             fields: parameters(node).0,
             methods: Vec::new(),
         });

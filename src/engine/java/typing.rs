@@ -51,6 +51,12 @@ impl Index<'_> {
     }
 }
 
+/// The superclass and the interfaces that the declaration of a type names.
+pub fn supertypes(declaration: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let interfaces = declaration.children_of_kind(Kind::Interfaces).flat_map(Node::children);
+    declaration.children_of_kind(Kind::Superclass).chain(interfaces).flat_map(Node::children)
+}
+
 pub fn operator(left: Node, right: Node) -> String {
     code_tokens(left.text_until(right)).map(|token| token.text).collect()
 }

@@ -37,7 +37,7 @@ pub fn wmc(holder: Node, file: &File) -> usize {
         points += match node.kind() {
             Kind::EnhancedForStatement => node.child(Role::Value).map_or(1, tested),
             _ if is_branch => node.child(Role::Condition).map_or(1, tested),
-            Kind::SwitchLabel => node.children().map(tested).sum(),
+            Kind::SwitchLabel => node.children().filter(|it| it.text() != "default").map(tested).sum(),
             Kind::BinaryExpression if node.span().start >= branch_end => {
                 usize::from(matches!(&*operator_of(node), "<" | "<=" | ">" | ">=" | "==" | "!="))
             }

@@ -6,6 +6,7 @@ use crate::engine::java::ast::{Kind, Node, NodeId, Role};
 use crate::engine::java::body::Call;
 use crate::engine::java::index::{ClassId, MethodId};
 use crate::engine::java::types::Ty;
+use crate::engine::java::typing::supertypes;
 use crate::engine::java::unit::TypeRef;
 use rustc_hash::FxHashSet;
 
@@ -92,11 +93,13 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    /// The JDK's signatures are not known, so the arguments stand in for them.
+    /// The JDK's signatures are not known, so the arguments stand in for them. Its overloads differ mostly in
+    /// primitives and arrays. The methods named here are the commonest generic and variadic ones.
     fn likely_params(&self, call: &Call) -> Vec<Ty> {
         let index = self.file.index;
-        let coarse = |ty: &Ty| match ty {
-            Ty::Prim(_) | Ty::Array(_) => ty.clone(),
+        let coarse = |ty: &Ty| match (ty, index.unboxed(ty)) {
+            (_, Some(prim)) => Ty::Prim(prim),
+            (Ty::Array(_), _) => ty.clone(),
             _ if call.name == "requireNonNull" => ty.clone(),
             _ => Ty::Unknown,
         };
@@ -125,10 +128,7 @@ impl<'a> Reader<'_, 'a> {
                 let args = node.child_of_kind(Kind::TypeArguments).into_iter().flat_map(Node::children);
                 self.all(args.filter(|arg| arg.kind() != Kind::Wildcard).chain([node]));
             }
-            Kind::ClassDeclaration | Kind::InterfaceDeclaration | Kind::RecordDeclaration => {
-                let interfaces = node.children_of_kind(Kind::Interfaces).flat_map(Node::children);
-                self.all(node.children_of_kind(Kind::Superclass).chain(interfaces).flat_map(Node::children));
-            }
+            Kind::ClassDeclaration | Kind::InterfaceDeclaration | Kind::RecordDeclaration => self.all(supertypes(node)),
             kind if kind.declares_method() => {
                 self.all(node.child(Role::Type));
                 for param in node.list(Role::Parameters) {

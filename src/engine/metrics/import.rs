@@ -44,7 +44,7 @@ fn add(records: &[Record], names: &[&str], into: &mut Measured) -> Result<Vec<&'
     let table = if place("method").is_some() { &mut into.methods } else { &mut into.classes };
     let places: Vec<_> = table.columns.iter().map(|&column| (column, place(column.0))).collect();
     if places.iter().all(|((_, kind), at)| *kind == Type::Text || at.is_none()) {
-        return Err("it has none of CK's metrics, such as cbo or wmc; give CK's class.csv or method.csv".into());
+        return Err("no header names both class and a metric, such as wmc; give CK's class.csv or method.csv".into());
     }
     for record in records {
         let read = |&(column, at): &(Column, Option<usize>)| match at.and_then(|at| record.cells[at].as_deref()) {
@@ -110,7 +110,7 @@ mod tests {
             ("class,tcc\nA,inf\n", "line 2: tcc is \"inf\""),
             ("class,wmc\n,1\n", "line 2: the class has no name"),
             ("class,wmc\n", "no rows"),
-            ("file,class,method,variable,usage\nA.java,A,f/0,x,1\n", "none of CK's metrics"),
+            ("file,class,method,variable,usage\nA.java,A,f/0,x,1\n", "both class and a metric"),
         ] {
             let why = imported(text).unwrap_err();
             assert!(why.contains(cause), "{text:?} gave {why:?}");

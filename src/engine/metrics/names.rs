@@ -2,10 +2,11 @@
 
 use crate::engine::java::simple_name;
 use crate::engine::java::unit::Unit;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
 
 struct JdkType {
+    package: &'static str,
     name: String,
     depth: usize,
 }
@@ -19,12 +20,17 @@ static JDK: LazyLock<FxHashMap<&str, JdkType>> = LazyLock::new(|| {
         if name.starts_with("java.") {
             package = name;
         } else {
-            let found = JdkType { name: format!("{package}.{name}"), depth: depth.parse().unwrap_or(1) };
+            let found = JdkType { package, name: format!("{package}.{name}"), depth: depth.parse().unwrap_or(1) };
             types.entry(simple_name(name)).or_insert(found);
         }
     }
     types
 });
+
+fn is_listed(package: &str) -> bool {
+    static PACKAGES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| JDK.values().map(|known| known.package).collect());
+    PACKAGES.contains(package)
+}
 
 pub fn is_jdk(qualified: &str) -> bool {
     qualified.starts_with("java.") || qualified.starts_with("javax.")
@@ -38,25 +44,27 @@ pub fn depth(qualified: &str) -> usize {
 
 pub struct Names<'a> {
     imports: FxHashMap<&'a str, &'a str>,
-    /// The package that the file imports as a whole, if all such are the JDK's.
-    fallback: Option<&'a str>,
+    /// The packages that the file imports as a whole.
+    packages: Vec<&'a str>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(unit: &'a Unit) -> Self {
-        let paths = |wildcard| {
-            let imports = unit.imports.iter().filter(move |it| it.wildcard == wildcard && !(wildcard && it.is_static));
-            imports.map(|it| it.path.as_str())
-        };
-        let fallback = paths(true).next_back().filter(|_| paths(true).all(is_jdk));
-        Self { imports: paths(false).map(|path| (simple_name(path), path)).collect(), fallback }
+        let single = unit.imports.iter().filter(|it| !it.wildcard).map(|it| (simple_name(&it.path), &*it.path));
+        let packages = unit.imports.iter().filter(|it| it.wildcard && !it.is_static).map(|it| &*it.path);
+        Self { imports: single.collect(), packages: packages.collect() }
     }
 
     /// The full form of a name as it is `written`, or the name itself if that cannot be told.
     pub fn qualified(&self, written: &str) -> String {
         let (first, rest) = written.split_at(written.find('.').unwrap_or(written.len()));
-        let known = self.imports.get(first).copied().or_else(|| JDK.get(first).map(|known| &*known.name));
-        match (known, self.fallback) {
+        // A type that the file does not import can reach it as a result, or as an inherited member.
+        let only_jdk = self.packages.iter().all(|package| is_jdk(package));
+        let is_meant =
+            |known: &&JdkType| only_jdk || known.package == "java.lang" || self.packages.contains(&known.package);
+        let known = self.imports.get(first).copied().or_else(|| JDK.get(first).filter(is_meant).map(|it| &*it.name));
+        let unlisted = self.packages.iter().find(|package| only_jdk && !is_listed(package));
+        match (known, unlisted) {
             (Some(name), _) => format!("{name}{rest}"),
             (None, Some(package)) if first.starts_with(char::is_uppercase) => format!("{package}.{written}"),
             _ => written.into(),

@@ -71,19 +71,23 @@ impl Tally {
     }
 }
 
-/// The arithmetic in a chain of left operands, as Eclipse groups it: a run of one operator at the start of
-/// the chain is one operation, as long as none of its inner operands is a bare binary expression.
+/// The arithmetic in a chain of left operands, as Eclipse groups it. A run of one operator at the start of the
+/// chain is one operation, until an operand is itself a bare operation, as in `a + b * c + d`. Strings that
+/// open the chain are joined first, and take in only one more operand.
 fn operations(top: Node) -> usize {
+    let is = |node: Node, side, kind| node.child(side).is_some_and(|operand| operand.kind() == kind);
     let is_binary = |node: &Node| node.kind() == Kind::BinaryExpression;
-    let chain: Vec<_> = std::iter::successors(Some(top), |node| node.child(Role::Left).filter(is_binary)).collect();
+    let mut chain: Vec<_> = std::iter::successors(Some(top), |node| node.child(Role::Left).filter(is_binary)).collect();
+    chain.reverse();
     let operators: Vec<_> = chain.iter().map(|&node| operator_of(node)).collect();
-    let has_bare_operand = |at: usize| chain[at].child(Role::Right).filter(is_binary).is_some();
-    let mut run = chain.len() - 1;
-    while run > 0 && operators[run - 1] == operators[run] && !has_bare_operand(run) {
-        run -= 1;
-    }
+    let goes_on =
+        |&at: &usize| operators[at] == operators[0] && !is(chain[at - 1], Role::Right, Kind::BinaryExpression);
+    let run = 1 + (1..chain.len()).take_while(goes_on).count();
+    let joins_strings =
+        |node: &&Node| is(chain[0], Role::Left, Kind::StringLiteral) && is(**node, Role::Right, Kind::StringLiteral);
+    let strings = chain[..run].iter().take_while(joins_strings).count();
     let is_math = |it: &&String| matches!(it.as_str(), "+" | "-" | "*" | "/" | "%" | "<<" | ">>" | ">>>");
-    operators[..=run].iter().filter(is_math).count()
+    operators[run - 1..].iter().filter(is_math).count() + usize::from(strings > 0 && run > strings + 1)
 }
 
 /// A call that is printed on one line, and has a call such as `.warn(` or `.atInfo(` in it.

@@ -14,7 +14,7 @@ fn measured(java: &str) -> Measured {
 #[track_caller]
 fn check(java: &str, expected: &str) {
     let Measured { classes, methods } = measured(java);
-    let found = expected.split(' ').map(|part| {
+    let found = expected.split(' ').filter(|part| part.contains('=')).map(|part| {
         let name = part.split('=').next().unwrap();
         let (table, column) = name.strip_prefix('.').map_or((&classes, name), |column| (&methods, column));
         let cells: Vec<_> = table.rows.iter().map(|row| row[table.column(column).unwrap()].to_string()).collect();
@@ -79,6 +79,7 @@ fn loc_does_not_depend_on_layout() {
 #[test]
 fn expressions_are_counted_as_eclipse_sees_them() {
     check_body("return a + a + a;", "mathOperationsQty=1 returnQty=1");
+    check_body("g(a + a * a + a, \"a\" + \"b\" + s, \"a\" + \"b\" + s + s);", "mathOperationsQty=6");
     check_body("return a * a + a + a < -1;", "mathOperationsQty=3 numbersQty=1 comparisonsQty=0");
     check_body("if ((p)) synchronized (s) { s = (a) != 1 ? \"\" : s; }", "parenthesizedExpsQty=2 comparisonsQty=1");
     check_body("int b = 1, c; c += b++; try (R r = g(x -> x)) {}", "variablesQty=4 assignmentsQty=3 lambdasQty=1");
@@ -99,6 +100,9 @@ fn coupling_leaves_out_the_jdk() {
         class B { D d() { return null; } } class C {} class D { void g() {} }";
     check(java, "cbo=5,1,0,0 fanin=0,1,1,2 cboModified=5,2,1,2 .fanout=2,0,0 .fanin=0,1,1");
     check("class A<T> { T t; int[] xs; A<T> next; }", "cbo=3 fanin=1");
+    check("import lib.*; import java.util.*; class A { Clock c; List<Thread> all; }", "cbo=1");
+    check("import java.sql.*; class A { Connection c; }", "cbo=0");
+    check("interface B {} class A implements B { class B {} }", "fanin=1,0,0");
     check("class A { B<String> b; void f() { b.g(); } static class B<T> { void g() {} } }", "fanin=0,1 .fanin=0,1");
 }
 
@@ -136,7 +140,7 @@ fn tight_cohesion_follows_calls_and_real_uses_of_fields() {
 fn newer_syntax_is_measured() {
     let java = "record A(int x) { A { if (x < 0) throw new E(); }
         String f(Object o) { return switch (o) { case A(int y) when y > 0 -> \"\"\"\n a\"\"\"; case null, default -> \"\"; }; } }";
-    check(java, "type=record stringLiteralsQty=1 .method=A/1[int],f/1[java.lang.Object] .wmc=2,2");
+    check(java, "type=record stringLiteralsQty=1 .method=A/1[int],f/1[java.lang.Object] .wmc=2,4");
     check_body("return switch (a) { case 1, 2 -> s; default -> { yield s; } };", "wmc=3 .loc=9");
     check("void main() { if (true) {} }", "class=A wmc=2");
 }

@@ -5,12 +5,12 @@ use super::{trace, triple};
 use crate::engine::Result;
 use crate::engine::java::index::Index;
 use crate::engine::java::lexer::strip_comments;
-use crate::engine::java::parse::{Detail, STACK_BYTES, decode, parse};
+use crate::engine::java::parse::{Detail, decode, parse, threads};
 use rayon::prelude::*;
 
 /// For each method, the prefix and the text of each of its assertions. One that cannot be parsed has none.
 pub fn cut(methods: &[&str]) -> Result<Vec<Vec<(String, String)>>> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(std::io::Error::other)?;
+    let pool = threads()?;
     Ok(pool.install(|| {
         let wrapped = |(at, method): (usize, &&str)| {
             let text = decode(format!("package p{at}; class Loose {{ {method}\n}}").as_bytes()).ok()?;

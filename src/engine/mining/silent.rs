@@ -5,7 +5,7 @@ use super::discover::projects;
 use super::project::{self, Input};
 use crate::engine::Result;
 use crate::engine::java::Span;
-use crate::engine::java::parse::STACK_BYTES;
+use crate::engine::java::parse::threads;
 use crate::engine::progress::Progress;
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -32,7 +32,7 @@ pub struct Silent {
 /// they are the sample's.
 pub fn find(root: Option<&Path>, progress: &Progress) -> Result<Vec<Silent>> {
     let input = root.and_then(|root| projects(root).pop()).map_or(Input::Sample, Input::Folder);
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(std::io::Error::other)?;
+    let pool = threads()?;
     let mined = pool.install(|| project::mine(&input, Preset::Default, progress, 0.0))?;
     let files: FxHashMap<_, _> =
         mined.files.iter().map(|(at, file)| (*at, (&file.path, Arc::<str>::from(&*file.text)))).collect();

@@ -25,8 +25,9 @@ impl<'a> Reader<'_, 'a> {
             }
         };
         let written = call.anonymous.and_then(|method| self.unit.node(method).child(Role::Type));
+        let copied = (name == "clone" && matches!(call.receiver, Ty::Array(_))).then(|| call.receiver.clone());
         let returns = self.complete(node, call, &overloads);
-        written.map_or(returns, |ty| self.resolve(&TypeRef::of(ty)))
+        written.map(|ty| self.resolve(&TypeRef::of(ty))).or(copied).unwrap_or(returns)
     }
 
     fn overloads(&self, receiver: &Ty, name: &str) -> Vec<MethodId> {

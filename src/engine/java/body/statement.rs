@@ -3,6 +3,7 @@
 use super::scope::{Reader, with_brackets};
 use crate::engine::java::ast::{Kind, Node, Role};
 use crate::engine::java::types::Ty;
+use crate::engine::java::typing::supertypes;
 
 impl<'a> Reader<'_, 'a> {
     /// Reads any node, and gives its type if it has one.
@@ -82,6 +83,12 @@ impl<'a> Reader<'_, 'a> {
         }
         // A record's components are its fields, and no locals of its methods.
         self.scoped(|reader| reader.rest(node, &[Role::Body]));
+        // Its own member types are not in scope in its `extends` and `implements`, which the index has resolved.
+        let written: Vec<_> = supertypes(node).collect();
+        let resolved = self.found.class(node).map_or(&[][..], |class| self.index.supers(class));
+        for (part, ty) in written.iter().rev().zip(resolved.iter().rev()) {
+            self.found.types[part.id().0 as usize] = ty.clone();
+        }
         self.optional(node.child(Role::Body));
     }
 

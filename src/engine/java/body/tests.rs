@@ -43,6 +43,7 @@ fn the_arguments_choose_the_overload() {
     let java = "class A { A() { this(1); } A(int n) {} void g(long n) {} void g(String s) {}
         void f() { var s = \"\" + 1; g(s); g('c'); } }";
     check(java, "A.<init>(int) A.g(String) A.g(long)");
+    check("class A { void g(int[] a) {} void g(char[] a) { g(a.clone()); } }", "A.g(char[])");
 }
 
 #[test]
