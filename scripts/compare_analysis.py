@@ -109,7 +109,12 @@ def fit(rows: Rows, method: str) -> Figures:
         press += ((held_out.y - design(held_out, training, inner) @ weights) ** 2).sum()
     figures = {"r2": ols.rsquared, "adjusted_r2": ols.rsquared_adj, "f": ols.fvalue, "f_p": ols.f_pvalue}
     terms = ["(intercept)", *(f"model {model}" for model in np.unique(rows.models)[1:]), *(f"m{at}" for at in metrics)]
-    for key, values in {"coefficient": ols.params, "standard_error": ols.bse, "t": ols.tvalues, "p": ols.pvalues}.items():
+    for key, values in {
+        "coefficient": ols.params,
+        "standard_error": ols.bse,
+        "t": ols.tvalues,
+        "p": ols.pvalues,
+    }.items():
         figures |= {f"term {term} {key}": value for term, value in zip(terms, values, strict=True)}
     return figures | {"cv_r2": 1 - press / ols.centered_tss}
 
@@ -125,7 +130,9 @@ def reference(rows: Rows, method: str) -> Figures:
             figures[f"{model} metric m{at} subject_p"] = correlation(*means, method)[1]
     for suffix in (" p", " subject_p"):
         family = {key: p for key, p in figures.items() if " metric " in key and key.endswith(suffix) and p is not None}
-        figures |= zip((key[:-1] + "q" for key in family), stats.false_discovery_control([*family.values()]), strict=True)
+        figures |= zip(
+            (key[:-1] + "q" for key in family), stats.false_discovery_control([*family.values()]), strict=True
+        )
     if len(set(rows.models)) > 1:
         figures |= {f"(pooled) {key}": value for key, value in fit(rows, method).items()}
     return figures

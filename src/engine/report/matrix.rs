@@ -44,7 +44,7 @@ pub fn colour(value: f64) -> [u8; 3] {
 impl Entry {
     /// Whether its colour needs white text.
     pub fn is_dark(self) -> bool {
-        self.value.abs() > 0.78
+        self.value.abs() > 0.74
     }
 
     /// Two places, with a true minus sign and none on nought.

@@ -27,7 +27,7 @@ impl Scale {
         }
         let (low, high) = match high - low {
             span if span > 0.0 => (low, high),
-            0.0 => (low, low + 1.0),
+            0.0 => (low, low + (1e-9 * low.abs()).max(1.0)),
             _ => (0.0, 1.0),
         };
         let step = Self::between(low, high).step.max(if whole { 1.0 } else { 0.0 });

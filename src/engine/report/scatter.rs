@@ -8,8 +8,8 @@ use crate::engine::stats::Line;
 
 const RADIUS: f64 = 3.2;
 const BAND_STEPS: u8 = 48;
-/// With more points than this, their names would hide them.
-const MOST_LABELS: usize = 40;
+/// More names than this would hide their points.
+const MOST_LABELS: usize = 24;
 const LABEL_LETTERS: usize = 24;
 /// Labels are 9 pixels high, and [`width_of`] measures 12, generously.
 const SMALL: f64 = 0.7;
@@ -99,8 +99,10 @@ impl Scatter {
             parts.extend(places.clone().map(|(x, y)| self.mark(at, x, y)));
             placed.extend(series.points.iter().map(|mark| mark.label.as_str()).zip(places));
         }
-        if placed.len() <= MOST_LABELS {
-            parts.push(format!(r#"<g font-size="9">{}</g>"#, labels(&placed, plot).join("\n")));
+        if placed.iter().filter(|(name, _)| !name.is_empty()).count() <= MOST_LABELS {
+            let fitted = self.series.iter().flat_map(|series| &series.fitted);
+            let lines: Vec<_> = fitted.map(|point| (plot.x(point.x), plot.y(point.y))).collect();
+            parts.push(format!(r#"<g font-size="9">{}</g>"#, labels(&placed, &lines, plot).join("\n")));
         }
         parts
     }
@@ -122,34 +124,49 @@ fn band(series: &Series, at: usize, plot: &Plot) -> Option<String> {
     ))
 }
 
-/// Puts each name on the first free side of its point. A name with no room is left out.
-fn labels(points: &[(&str, (f64, f64))], plot: &Plot) -> Vec<String> {
-    let mut taken: Vec<_> = points.iter().map(|(_, (x, y))| [x - RADIUS, y - RADIUS, x + RADIUS, y + RADIUS]).collect();
+/// Where a label may stand: its anchor, the share of its width before that, and how far across and down from its point.
+type Side = (&'static str, f64, f64, f64);
+
+#[rustfmt::skip]
+const SIDES: [Side; 8] = [
+    ("start", 0.0, 5.5, 0.0), ("end", 1.0, -5.5, 0.0), ("middle", 0.5, 0.0, -9.0), ("middle", 0.5, 0.0, 9.0),
+    ("start", 0.0, 3.0, -8.0), ("start", 0.0, 3.0, 8.0), ("end", 1.0, -3.0, -8.0), ("end", 1.0, -3.0, 8.0),
+];
+
+/// Puts each name on a free side of its point, off the `lines` if it can. A name with no room is left out.
+fn labels(points: &[(&str, (f64, f64))], lines: &[(f64, f64)], plot: &Plot) -> Vec<String> {
+    let around = |(x, y): (f64, f64), reach: f64| [x - reach, y - reach, x + reach, y + reach];
+    let overlap = |a: [f64; 4], b: [f64; 4]| a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+    let mut taken: Vec<_> = points.iter().map(|point| around(point.1, RADIUS)).collect();
     let place = |&(name, (x, y)): &(&str, (f64, f64))| {
-        let name = shortened(name, LABEL_LETTERS);
+        let name = brief(name);
         let width = SMALL * width_of(&name);
-        let area = |&(anchor, across, down): &(&str, f64, f64)| {
-            let left = x + across
-                - width * [("middle", 0.5), ("end", 1.0)].iter().find(|it| it.0 == anchor).map_or(0.0, |it| it.1);
+        let area = |(_, before, across, down): Side| {
+            let left = x + across - before * width;
             [left, y + down - 4.5, left + width, y + down + 4.5]
         };
-        let is_free = |[left, top, right, bottom]: [f64; 4]| {
-            let is_inside = left >= plot.left && right <= plot.left + plot.width && bottom <= plot.top + plot.height;
-            is_inside && taken.iter().all(|it| right <= it[0] || left >= it[2] || bottom <= it[1] || top >= it[3])
+        let is_free = |it: [f64; 4]| {
+            let is_inside = it[0] >= plot.left && it[2] <= plot.left + plot.width && it[3] <= plot.top + plot.height;
+            is_inside && !taken.iter().any(|&other| overlap(it, other))
         };
-        let side = SIDES.iter().find(|side| is_free(area(side)))?;
+        let free = SIDES.into_iter().filter(|&side| is_free(area(side)));
+        let side = free.min_by_key(|&side| lines.iter().any(|&point| overlap(area(side), around(point, 1.0))))?;
         taken.push(area(side));
-        Some(text(x + side.1, y + side.2 + 3.2, side.0, INK, &name))
+        Some(text(x + side.2, y + side.3 + 3.2, side.0, INK, &name))
     };
     points.iter().filter(|(name, _)| !name.is_empty()).filter_map(place).collect()
 }
 
-/// A label's anchor, and how far across and down from its point that is.
-#[rustfmt::skip]
-const SIDES: [(&str, f64, f64); 8] = [
-    ("start", 5.5, 0.0), ("end", -5.5, 0.0), ("middle", 0.0, -9.0), ("middle", 0.0, 9.0),
-    ("start", 3.0, -8.0), ("start", 3.0, 8.0), ("end", -3.0, -8.0), ("end", -3.0, 8.0),
-];
+/// A long name first loses its folder, owner or package, which many names share.
+fn brief(mut name: &str) -> String {
+    if name.chars().count() > LABEL_LETTERS {
+        name = name.rsplit('/').next().unwrap_or(name);
+        let class =
+            name.match_indices('.').map(|(at, _)| &name[at + 1..]).find(|it| it.starts_with(char::is_uppercase));
+        name = class.unwrap_or(name);
+    }
+    shortened(name, LABEL_LETTERS)
+}
 
 impl Drawing for Scatter {
     fn svg(&self) -> String {
@@ -179,6 +196,12 @@ mod tests {
         let texts: Vec<_> = document.descendants().filter_map(|node| node.text()).collect();
         assert!(["<&1>", "<&2>", "<&5>", "0%", "100%"].iter().all(|name| texts.contains(name)), "{texts:?}");
         assert!(svg.contains("<polygon") && !svg.contains("NaN"));
+    }
+
+    #[test]
+    fn a_long_name_keeps_what_tells_it_apart() {
+        let names = ["org.apache.commons.lang3.Range.Part", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "lend.Shelf"];
+        assert_eq!(names.map(brief), ["Range.Part", "SmolLM2-1.7B-Instruct", "lend.Shelf"]);
     }
 
     #[test]

@@ -18,7 +18,7 @@ pub use correlation::{benjamini_hochberg, correlation_p, pearson, ranks, spearma
 pub use interval::{Estimate, wilson};
 pub use linear::{Basis, dot, unit};
 pub use paired::Paired;
-pub use regression::{Coefficient, Line, Ols};
+pub use regression::{Line, Ols};
 pub use risk::{Evidence, most_lenient};
 pub use student::mean_estimate;
 

@@ -110,9 +110,7 @@ impl Analysis {
             (false, true) => {
                 format!("Not shown to be better than chance ({shown}), though the fit predicts {held_out}.")
             }
-            (false, false) => format!(
-                "No better than chance: shuffled outcomes often fit as well ({shown}), and the fit predicts {held_out}."
-            ),
+            (false, false) => format!("No better than chance ({shown}), and the fit predicts {held_out}."),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Predicts from a class's metrics how each model will do on it, and chooses the cheapest that is good enough.
 
+mod curve;
 mod evaluation;
 mod features;
 mod outcome;
@@ -16,8 +17,9 @@ pub use recommendation::{Policy, Recommendation};
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::stats::mean;
+use curve::Link;
 use features::Features;
-use predictor::{Link, Predictor};
+use predictor::Predictor;
 
 /// Rates are means, so one that equals a target may fall short of it by rounding.
 const SLACK: f64 = 1e-9;

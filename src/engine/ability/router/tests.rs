@@ -28,14 +28,17 @@ fn by_size(size: f64, _: f64) -> [f64; 2] {
     [if size < 50.0 { 0.95 } else { 0.05 }, 0.95]
 }
 
-fn advice(evidence: &Evidence, target: Target) -> Policy {
-    evaluate(evidence, target, 0).unwrap().recommendation.policy
+fn wins(draws: u64, subjects: usize, target: Target, chances: fn(f64, f64) -> [f64; 2]) -> usize {
+    let advice = |seed| evaluate(&simulated(subjects, seed, chances), target, seed).unwrap().recommendation.policy;
+    let wins = (0..draws).filter(|&seed| advice(seed) == Policy::Router).count();
+    println!("{subjects} subjects: the router is recommended in {wins} of {draws} draws");
+    wins
 }
 
 #[test]
 fn the_router_wins_where_a_metric_decides() {
-    let wins = (0..5).filter(|&seed| advice(&simulated(60, seed, by_size), TARGET) == Policy::Router).count();
-    assert!(wins >= 4, "{wins}");
+    let [few, some, many] = [11, 20, 40].map(|subjects| wins(20, subjects, TARGET, by_size));
+    assert!(few <= many && some >= 5 && many >= 14);
     let router = Router::fit(&simulated(60, 0, by_size)).unwrap();
     let choose = |size, target| router.choose(&[Some(size)], target);
     assert_eq!([5.0, 95.0, 1e9].map(|size| choose(size, TARGET).model), [0, 1, 1]);
@@ -45,10 +48,7 @@ fn the_router_wins_where_a_metric_decides() {
 
 #[test]
 fn the_router_is_seldom_recommended_on_noise() {
-    let unseen = |_, luck: f64| [luck, 0.9];
-    let wins = (0..40)
-        .filter(|&seed| advice(&simulated(11, seed, unseen), Target { chance: 0.55, ..TARGET }) == Policy::Router);
-    assert!(wins.count() <= 2);
+    assert!(wins(60, 11, Target { chance: 0.55, ..TARGET }, |_, luck| [luck, 0.9]) <= 3);
 }
 
 #[test]
