@@ -58,6 +58,11 @@ def output_of(*command: object) -> str:
     return result.stdout
 
 
+def write_pairs(path: Path, pairs: list[tuple[str, str]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("first", "second"), *pairs])
+
+
 def real_pairs(program: Path, workspace: Path | None, scratch: Path, count: int) -> list[tuple[str, str]]:
     """A seeded sample of the triples' summaries and prefixes, each on one line."""
     if workspace is None:
@@ -149,19 +154,19 @@ class Comparison:
         self.report_difference("embeddings", largest_difference(expected, found["embeddings"]), times)
 
     def scorer(self, pairs: list[tuple[str, str]]) -> None:
-        with self.inputs.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("first", "second"), *pairs])
+        write_pairs(self.inputs, pairs)
         found, expected, times = self.race(
             lambda: self.testloom("score", "--pairs", self.inputs), lambda: self.reference.score(pairs)
         )
         self.report_difference("scores", largest_difference(expected, found["scores"]), times)
 
 
-def folder_of(model: str, scratch: Path, texts: list[str]) -> Path:
+def folder_of(model: str, scratch: Path, texts: list[str], random_weights: bool = False) -> Path:
     if model in tiny_checkpoints.WRITERS:
         return tiny_checkpoints.write(model, scratch, texts)
-    wanted = ["*.json", "*.jinja", "merges.txt", "vocab.txt", "model.safetensors"]
-    return Path(huggingface_hub.snapshot_download(model, allow_patterns=wanted, ignore_patterns=["onnx/*", "runs/*"]))
+    wanted = ["*.json", "*.jinja", "merges.txt", "vocab.txt", *([] if random_weights else ["model.safetensors"])]
+    folder = Path(huggingface_hub.snapshot_download(model, allow_patterns=wanted, ignore_patterns=["onnx/*", "runs/*"]))
+    return tiny_checkpoints.shaped_like(folder, scratch / model) if random_weights else folder
 
 
 def main() -> int:

@@ -20,7 +20,7 @@ from typing import Any
 import tiny_checkpoints
 import torch  # type: ignore[import-not-found, unused-ignore]
 import transformers  # type: ignore[import-not-found, unused-ignore]
-from compare_models import output_of
+from compare_models import folder_of, output_of
 from reference_models import versions
 
 STEPS = 20
@@ -51,11 +51,11 @@ def input_of(example: dict[str, str]) -> str:
 
 
 def follow(
-    folder: Path, examples: list[dict[str, str]], steps: list[Any], precision: Any
+    folder: Path, examples: list[dict[str, str]], steps: list[Any], device: str, precision: Any
 ) -> tuple[list[float], list[float], int]:
     """PyTorch's loss and seconds for each of testloom's steps, and its mean padded length of input."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=0.0).to(precision).train()
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=0.0).to(device, precision).train()
     groups = [
         {"params": [weight for weight in model.parameters() if (weight.dim() > 1) == decays], "weight_decay": decay}
         for decays, decay in [(True, 0.01), (False, 0.0)]
@@ -65,6 +65,7 @@ def follow(
         batch = [examples[number - 1] for number in json.loads(step["batch"])]
         inputs = tokenizer([input_of(example) for example in batch], padding=True, return_tensors="pt")
         targets = tokenizer([example["assertion"] for example in batch], padding=True, return_tensors="pt")
+        inputs, targets = inputs.to(device), targets.to(device)
         for group in optimiser.param_groups:
             group["lr"] = step["learning_rate"]
         began = time.perf_counter()
@@ -74,8 +75,8 @@ def follow(
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
-        seconds.append(time.perf_counter() - began)
         losses.append(loss.item())
+        seconds.append(time.perf_counter() - began)
         lengths.append(inputs.input_ids.shape[1])
     return losses, seconds, round(statistics.mean(lengths))
 
@@ -84,13 +85,14 @@ def furthest(losses: list[float], reference: list[float]) -> float:
     return max(abs(loss / other - 1) for loss, other in zip(losses, reference, strict=True))
 
 
-def writes_alike(program: Path, folder: Path, prompts: list[str]) -> bool:
+def writes_alike(program: Path, folder: Path, prompts: list[str], device: str) -> bool:
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model, loading = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, output_loading_info=True)
     alike = not any(loading.values())
     alike &= tokenizer.decode(tokenizer(AWKWARD, add_special_tokens=False).input_ids) == AWKWARD
     for prompt in [*prompts, AWKWARD]:
-        flags = ["--model", folder, "--device", "cpu", "--prompt", prompt, "--max-tokens", 24, "--beams", 5]
+        flags = ["--model", folder, "--device", device, "--precision", "f32"]
+        flags += ["--prompt", prompt, "--max-tokens", 24, "--beams", 5]
         ours = json.loads(output_of(program, "--json", "model", "generate", *flags))
         inputs = tokenizer(prompt, return_tensors="pt")
         theirs = model.generate(**inputs, max_new_tokens=24, num_beams=5)[0]
@@ -110,28 +112,28 @@ def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:
     lines = [json.dumps({**example, "split": split}) for example, split in zip(examples, splits, strict=True)]
     (scratch / "examples.jsonl").write_text("\n".join(lines))
     testloom("dataset", "import", scratch / "examples.jsonl")
-    is_tiny = name in tiny_checkpoints.WRITERS
-    model = tiny_checkpoints.write(name, scratch, list(map(input_of, examples))) if is_tiny else name
-    train = ["assert", "train", "--model", model, "--device", "cpu", "--dropout", 0, "--max-input", 512]
-    train += ["--max-output", 512, "--batch-size", options.batch_size]
+    is_made = name in tiny_checkpoints.WRITERS or options.random_weights
+    model = folder_of(name, scratch, list(map(input_of, examples)), options.random_weights) if is_made else name
+    train = ["assert", "train", "--model", model, "--device", options.device, "--dropout", 0, "--max-input", 512]
+    train += ["--max-output", 512, "--batch-size", options.batch_size, "--micro-batch", options.micro_batch]
     # With a rate of zero, the result is the starting point, with the embeddings of the new tokens.
     testloom(*train, "--learning-rate", 0, "--max-steps", 1, "-o", scratch / "start")
     testloom(*train, "--learning-rate", RATE, "--max-steps", STEPS, "-o", scratch / "tuned")
     steps = rows_of(testloom("export", "losses", "--format", "jsonl"))[-STEPS:]
     memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1 << (30 if sys.platform == "darwin" else 20))
 
-    losses, seconds, length = follow(scratch / "start", examples, steps, torch.float32)
+    losses, seconds, length = follow(scratch / "start", examples, steps, options.device, torch.float32)
     our_losses = [step["loss"] for step in steps]
     apart = furthest(our_losses, losses)
     ours, theirs = statistics.median(step["seconds"] for step in steps), statistics.median(seconds)
-    alike = writes_alike(options.program, scratch / "tuned", list(map(input_of, examples[-HELD_OUT:])))
+    alike = writes_alike(options.program, scratch / "tuned", list(map(input_of, examples[-HELD_OUT:])), options.device)
     print(
         f"{name}: loss {losses[0]:.3f} to {losses[-1]:.3f}, at most {apart:.4%} apart; "
         f"outputs {'alike' if alike else 'DIFFER'}; a step of {options.batch_size} by {length} tokens takes "
-        f"{ours:.2f} s against {theirs:.2f} s ({ours / theirs:.2f} times), in {memory:.1f} GiB"
+        f"{ours:.3f} s against {theirs:.3f} s ({ours / theirs:.2f} times), in {memory:.1f} GiB"
     )
     if apart > TOLERANCE:
-        exact = follow(scratch / "start", examples, steps, torch.float64)[0]
+        exact = follow(scratch / "start", examples, steps, options.device, torch.float64)[0]
         print(
             f"  the first {EARLY} steps are {furthest(our_losses[:EARLY], losses[:EARLY]):.4%} apart; from PyTorch in "
             f"64 bits, PyTorch is at most {furthest(losses, exact):.2%} and testloom {furthest(our_losses, exact):.2%}"
@@ -145,6 +147,9 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
     parser.add_argument("--models", default="google-t5/t5-small,google/flan-t5-small,tiny-codet5")
     parser.add_argument("--batch-size", type=int, default=8)
+    parser.add_argument("--micro-batch", type=int, default=8, help="testloom's; PyTorch takes a batch whole")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--random-weights", action="store_true", help="download no weights, and draw them on the GPU")
     parser.add_argument("--characters", type=int, default=240, help="the most of each section")
     options, passed = parser.parse_args(), True
     print(versions())

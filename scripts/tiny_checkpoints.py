@@ -1,6 +1,7 @@
 """Small models with seeded random weights, which transformers saves in the layouts of published ones."""
 
 import json
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -92,4 +93,17 @@ def write(name: str, parent: Path, texts: list[str]) -> Path:
     torch.manual_seed(0)
     write_tokenizer(folder, texts)
     WRITERS[name](folder)
+    return folder
+
+
+def shaped_like(published: Path, folder: Path) -> Path:
+    """Saves a model with the sizes and the tokenizer of a published one. The weights are drawn on the GPU."""
+    shutil.copytree(published, folder, ignore=shutil.ignore_patterns("*.safetensors*", "*.bin"))
+    config = transformers.AutoConfig.from_pretrained(folder)
+    torch.manual_seed(0)
+    with torch.device("cuda"):
+        model = shaken(getattr(transformers, config.architectures[0])(config))
+    if config.model_type == "t5":
+        model.shared.weight.data.mul_(0.2)
+    model.to(config.dtype or torch.float32).save_pretrained(folder)
     return folder

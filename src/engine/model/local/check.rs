@@ -161,7 +161,7 @@ fn timed(
             })
         }
     };
-    device::on_threads(|| {
+    device::on_threads(device, || {
         let fetch = |output: &Tensor| Ok(output.to_dtype(DType::F32)?.flatten_all()?.to_vec1()?);
         let outputs = || run()?.iter().map(fetch).collect::<Result<Vec<_>>>();
         outputs()?;

@@ -218,11 +218,11 @@ impl Decoder {
         })
     }
 
-    /// Reads a piece of one sequence, whose earlier tokens are in `slots`.
-    fn read_piece(&self, ids: &[u32], piece: Range<usize>, slots: &mut [Slots], pass: &mut Pass) -> Result<Tensor> {
-        let mask = nn::causal_mask(1, piece.start, piece.len(), &self.device)?;
-        let tokens = batch::padded(&[&ids[piece.clone()]], &self.device)?;
-        self.forward(&tokens, &piece.collect::<Vec<_>>(), &mask, slots, pass)
+    /// Reads a piece of each row of `ids`, whose earlier tokens are in `slots`.
+    fn read_piece(&self, ids: &Tensor, piece: Range<usize>, slots: &mut [Slots], pass: &mut Pass) -> Result<Tensor> {
+        let mask = nn::causal_mask(ids.dim(0)?, piece.start, piece.len(), &self.device)?;
+        let tokens = ids.narrow(1, piece.start, piece.len())?.contiguous()?;
+        self.forward(&tokens, &piece.collect::<Vec<_>>().repeat(ids.dim(0)?), &mask, slots, pass)
     }
 
     fn logits(&self, hidden: &Tensor) -> Result<Tensor> {
@@ -239,16 +239,21 @@ impl Network for Decoder {
         &self.device
     }
 
-    /// Prompts are read one at a time, which wastes no work on padding, and continued together.
+    /// The CPU's kernels read prompts one at a time, which wastes no work on padding. A GPU reads them together:
+    /// no token sees the padding after it, and the cache's mask hides that from what is written.
     fn read(&self, prompts: &[&[u32]], progress: &Progress) -> Result<(Cache, Tensor)> {
         let (mut slots, mut states) = (Vec::new(), Vec::new());
-        for prompt in prompts {
-            let (mut own, mut last) = (vec![Slots::default(); self.layers.len()], None);
-            for piece in self.pieces(0..prompt.len()) {
-                let hidden = self.read_piece(prompt, piece.clone(), &mut own, &mut Pass::new(progress))?;
-                last = Some(hidden.narrow(1, piece.len() - 1, 1)?);
+        let alone = self.device.is_cpu() && self.dtype == DType::F32;
+        for run in batch::runs(prompts, if alone { 0 } else { batch::tokens_a_pass(&self.device) }, |ids| ids.len()) {
+            let (mut own, mut last) = (vec![Slots::default(); self.layers.len()], vec![None; run.len()]);
+            let ids = batch::padded(run, &self.device)?;
+            for piece in self.pieces(0..ids.dim(1)?) {
+                let hidden = self.read_piece(&ids, piece.clone(), &mut own, &mut Pass::new(progress))?;
+                for (row, prompt) in run.iter().enumerate().filter(|(_, prompt)| piece.contains(&(prompt.len() - 1))) {
+                    last[row] = Some(hidden.narrow(0, row, 1)?.narrow(1, prompt.len() - 1 - piece.start, 1)?);
+                }
             }
-            states.extend(last);
+            states.extend(last.into_iter().flatten());
             slots.push(own);
         }
         let lengths = batch::lengths(prompts);
@@ -264,13 +269,13 @@ impl Network for Decoder {
 
     fn attention(&self, prompt: &[u32], output: &[u32], progress: &Progress) -> Result<Tensor> {
         // Each output token is chosen at the position before its own.
-        let (ids, first) = ([prompt, output].concat(), prompt.len() - 1);
+        let (ids, first) = (batch::padded(&[&[prompt, output].concat()], &self.device)?, prompt.len() - 1);
         let mut slots = vec![Slots::default(); self.layers.len()];
         for piece in self.pieces(0..first) {
             self.read_piece(&ids, piece, &mut slots, &mut Pass::new(progress))?;
         }
         let mut rows = Vec::new();
-        for piece in self.pieces(first..ids.len() - 1) {
+        for piece in self.pieces(first..first + output.len()) {
             let mut pass = Pass::capturing(progress);
             self.read_piece(&ids, piece, &mut slots, &mut pass)?;
             rows.push(Tensor::cat(&pass.captured.unwrap_or_default(), 0)?.narrow(3, 0, prompt.len())?.contiguous()?);

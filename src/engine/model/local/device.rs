@@ -44,9 +44,18 @@ pub fn open(choice: DeviceChoice) -> Result<Device> {
         Err(_) => Err("no driver or no device was found".into()),
     };
     match opened.get_or_init(attempt) {
+        // Two jobs at once must not share cuBLAS's workspace or the random numbers. The first device keeps the context.
+        Ok(Device::Cuda(_)) => Ok(new(0)?),
         Ok(device) => Ok(device.clone()),
+        Err(cause) if is_full(cause) => refuse!("the {name} GPU is full; close what else uses it, or use --device cpu"),
         Err(cause) => refuse!("the {name} GPU cannot be used ({cause}); check its driver, or use --device cpu"),
     }
+}
+
+/// Whether an error of the driver, cuBLAS or cuRAND says that the GPU has no memory left.
+pub fn is_full(cause: &str) -> bool {
+    let cause = cause.to_lowercase().replace('_', " ");
+    ["out of memory", "alloc failed", "allocation failed"].iter().any(|words| cause.contains(words))
 }
 
 /// The physical cores that this process may use, or `RAYON_NUM_THREADS`.
@@ -57,7 +66,13 @@ fn threads() -> usize {
 
 /// Does `work` inside a pool of its own. Inside a pool, each of the many small parallel steps
 /// starts at once; in a shared one, a waiting thread could take up another job and miss a Cancel.
-pub fn on_threads<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub fn on_threads<T: Send>(device: &Device, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    // CUDA has a queue for each thread, and nothing orders them: each must be empty before the other takes over.
+    device.synchronize()?;
+    let work = || {
+        let (result, emptied) = (work(), device.synchronize());
+        result.and_then(|value| Ok(emptied.map(|()| value)?))
+    };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads()).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Error::Input(format!("no threads could be started ({error}); close other programs")))?
         .install(work)

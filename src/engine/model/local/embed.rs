@@ -2,7 +2,7 @@
 
 use super::encoder::{Classifier, Encoder};
 use super::files::{Checkpoint, Weights, missing};
-use super::nn::require_number;
+use super::nn::{self, require_number};
 use super::text::{self, require_known};
 use super::{batch, device};
 use crate::engine::Result;
@@ -64,7 +64,7 @@ impl Reader {
             }
             Ok((encoding.get_ids().to_vec(), encoding.get_type_ids().to_vec()))
         };
-        device::on_threads(|| {
+        device::on_threads(self.encoder.device(), || {
             let encoded = items.par_iter().map(encode).collect::<Result<Vec<_>>>()?;
             let lengths: Vec<_> = encoded.iter().map(|(ids, _)| ids.len()).collect();
             let (order, mut results) = (batch::longest_first(&lengths), vec![T::default(); items.len()]);
@@ -115,6 +115,20 @@ impl Pooling {
             Self::Last => states[states.len() - 1].clone(),
         }
     }
+
+    /// The same for a padded batch where it lies, so that only the vectors leave a GPU.
+    fn of_batch(self, states: &Tensor, lengths: &[usize]) -> Result<Tensor> {
+        let ((count, longest, _), device) = (states.dims3()?, states.device());
+        let share: fn(usize, usize) -> f32 = match self {
+            Self::Max => return Ok(states.broadcast_add(&nn::padding_mask(lengths, device)?.t()?)?.max(1)?),
+            Self::First => |at, _| f32::from(at == 0),
+            Self::Mean => |at, length| f32::from(at < length) / length as f32,
+            Self::MeanByRoot => |at, length| f32::from(at < length) / (length as f32).sqrt(),
+            Self::Last => |at, length| f32::from(at + 1 == length),
+        };
+        let shares = lengths.iter().flat_map(|&length| (0..longest).map(move |at| share(at, length)));
+        Ok(Tensor::from_vec(shares.collect(), (count, 1, longest), device)?.matmul(states)?.squeeze(1)?)
+    }
 }
 
 pub struct LocalEmbedder {
@@ -155,7 +169,10 @@ impl LocalEmbedder {
     }
 
     fn pool(&self, states: &[Vec<f32>]) -> Vec<f32> {
-        let vector: Vec<_> = self.poolings.iter().flat_map(|pooling| pooling.apply(states)).collect();
+        self.scaled(self.poolings.iter().flat_map(|pooling| pooling.apply(states)).collect())
+    }
+
+    fn scaled(&self, vector: Vec<f32>) -> Vec<f32> {
         let length = if self.normalise { vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-12) } else { 1.0 };
         vector.into_iter().map(|x| x / length).collect()
     }
@@ -168,8 +185,13 @@ impl Embedder for LocalEmbedder {
 
     fn embed(&self, texts: &[String], progress: &Progress) -> Result<Vec<Vec<f32>>> {
         let finish = |states: &Tensor, lengths: &[usize]| {
-            let states = states.to_dtype(DType::F32)?.to_vec3()?;
-            Ok(states.iter().zip(lengths).map(|(states, &length)| self.pool(&states[..length])).collect())
+            let states = states.to_dtype(DType::F32)?;
+            if !states.device().is_cpu() {
+                let parts = self.poolings.iter().map(|pooling| pooling.of_batch(&states, lengths));
+                let vectors = Tensor::cat(&parts.collect::<Result<Vec<_>>>()?, 1)?.to_vec2()?;
+                return Ok(vectors.into_iter().map(|vector| self.scaled(vector)).collect());
+            }
+            Ok(states.to_vec3()?.iter().zip(lengths).map(|(states, &length)| self.pool(&states[..length])).collect())
         };
         self.reader.read(texts, |text| self.reader.prepared(text).into(), finish, progress)
     }
@@ -227,5 +249,23 @@ impl PairScorer for LocalScorer {
             Ok(self.classifier.forward(states)?.to_vec2()?.iter().map(|logits| self.score_of(logits)).collect())
         };
         self.reader.read(pairs, input, finish, progress)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use candle_core::Device;
+
+    #[test]
+    fn a_padded_batch_is_pooled_as_each_of_its_texts_is() {
+        let (states, lengths) = (Tensor::arange(0_f32, 60.0, &Device::Cpu).unwrap(), [5, 1, 3]);
+        let states = states.sin().unwrap().reshape((3, 5, 4)).unwrap();
+        for (pooling, name, _) in Pooling::ALL {
+            let together = pooling.of_batch(&states, &lengths).unwrap().to_vec2::<f32>().unwrap();
+            for ((text, length), found) in states.to_vec3().unwrap().iter().zip(lengths).zip(together) {
+                assert!(super::super::check::difference(&[pooling.apply(&text[..length])], &[found]) < 1e-5, "{name}");
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::cache::{Cache, Step};
 use super::decoder::Decoder;
 use super::files::Checkpoint;
+use super::nn::cpu::Held;
 use super::search::{Beams, Limits, Samples, Searcher, Sequence};
 use super::t5::T5;
 use super::text::{Text, require_known};
@@ -132,8 +133,9 @@ impl LocalGenerator {
             let mut active: Vec<_> = prompts.iter().map(searcher).enumerate().collect();
             let mut logits = first_logits.clone();
             loop {
-                let ((_, width, vocabulary), values) = (logits.dims3()?, logits.flatten_all()?.to_vec1::<f32>()?);
-                let each = active.par_iter_mut().zip(values.par_chunks(width * vocabulary));
+                let ((_, width, vocabulary), values) = (logits.dims3()?, logits.contiguous()?.to_device(&Device::Cpu)?);
+                let values = Held::new(&values);
+                let each = active.par_iter_mut().zip(values.floats()?.par_chunks(width * vocabulary));
                 let branches = each.map(|((_, searcher), rows)| {
                     searcher.advance(&rows.chunks(vocabulary).collect::<Vec<_>>(), &limits)
                 });
@@ -240,7 +242,8 @@ impl Generator for LocalGenerator {
                 }
                 Ok(())
             };
-            let sequences = device::on_threads(|| self.search(&batch, decoding, progress, show))?;
+            let sequences =
+                device::on_threads(self.network.device(), || self.search(&batch, decoding, progress, show))?;
             places.iter().zip(sequences).for_each(|(&at, sequences)| found[at] = sequences);
         }
         prompts
@@ -258,7 +261,7 @@ impl Generator for LocalGenerator {
         // The weights are copied twice on their way out.
         let bytes = 3 * size_of::<f32>() * layers * heads * output.len() * (ids.len() + output.len());
         device::require_memory(&Device::Cpu, bytes as u64, "this attention map", "use a shorter prompt or output")?;
-        let weights = device::on_threads(|| match output {
+        let weights = device::on_threads(self.network.device(), || match output {
             [] => Ok(Vec::new()),
             _ => Ok(self.network.attention(&ids, output, progress)?.to_dtype(DType::F32)?.flatten_all()?.to_vec1()?),
         })?;

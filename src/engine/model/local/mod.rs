@@ -81,8 +81,10 @@ pub fn start(
 impl From<candle_core::Error> for Error {
     fn from(error: candle_core::Error) -> Self {
         let cause = first_line(&error);
-        Self::Input(if cause.to_lowercase().replace('_', " ").contains("out of memory") {
-            "the GPU ran out of memory; use fewer beams, a smaller model, --precision int8 or --device cpu".into()
+        Self::Input(if device::is_full(&cause) {
+            "the GPU ran out of memory; close what else uses it, or use a smaller model, fewer beams or \
+             --precision int8, or in training a lower --micro-batch"
+                .into()
         } else {
             format!("the model could not be run ({cause}); check that its files belong together, or try --device cpu")
         })

@@ -81,7 +81,7 @@ impl PositionBias {
         };
         let buckets = queries.iter().flat_map(|&query| keys.iter().map(move |&key| bucket(query, key)));
         let buckets = Tensor::from_iter(buckets, self.table.device())?;
-        Ok(self.table.t()?.contiguous()?.index_select(&buckets, 1)?.reshape(((), queries.len(), keys.len()))?)
+        Ok(nn::columns(&self.table.t()?.contiguous()?, &buckets)?.reshape(((), queries.len(), keys.len()))?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Pass, cpu, grad};
 use crate::engine::Result;
-use candle_core::{D, Device, Tensor};
+use candle_core::{D, DType, Device, Tensor};
 use candle_nn::ops;
 
 /// Up to this many queries, reading the keys where they lie beats a matrix product.
@@ -36,26 +36,34 @@ impl Attend<'_> {
         if grad::suits(self.queries) && heads == key_heads && self.scale == 1.0 && captured.is_none() {
             return grad::attend(self, pass.next_dropout());
         }
-        // The CPU's product reads a part of a cache in place. Not every GPU's does.
-        let readable = |x: &Tensor| if on_cpu { Ok(x.clone()) } else { x.contiguous() };
-        let grouped = self.queries.reshape((batch, key_heads, (), size))?;
-        let scores = grouped.matmul(&readable(self.keys)?.t()?)?.reshape((batch, heads, queries, keys))?;
+        // The products of the CPU and of CUDA read a part of a cache in place.
+        let readable = |x: &Tensor| if x.device().is_metal() { x.contiguous() } else { Ok(x.clone()) };
+        // Only the differences between scores count, and bf16 would round those of large scores away.
+        let wide = |x: &Tensor| if x.dtype() == DType::BF16 { x.to_dtype(DType::F32) } else { readable(x) };
+        let grouped = wide(self.queries)?.reshape((batch, key_heads, (), size))?;
+        let scores = grouped.matmul(&wide(self.keys)?.t()?)?.reshape((batch, heads, queries, keys))?;
         let weights = if on_cpu { cpu::attention_weights(scores, self)? } else { self.weights(scores)? };
         if let Some(captured) = captured {
             captured.push(weights.clone());
         }
-        let weights = pass.dropout(weights)?.reshape((batch, key_heads, (), keys))?;
+        let weights = pass.dropout(weights)?.to_dtype(self.values.dtype())?.reshape((batch, key_heads, (), keys))?;
         let mixed = weights.matmul(&readable(self.values)?)?.reshape((batch, heads, queries, size))?;
         Ok(mixed.transpose(1, 2)?.reshape((batch, queries, heads * size))?)
     }
 
     fn weights(&self, scores: Tensor) -> Result<Tensor> {
         let mask = self.mask.unsqueeze(1)?.to_dtype(scores.dtype())?;
-        let mut scores = (scores * f64::from(self.scale))?.broadcast_add(&mask)?;
+        let scaled = if self.scale == 1.0 { scores } else { (scores * f64::from(self.scale))? };
+        let mut scores = scaled.broadcast_add(&mask)?;
         if let Some(bias) = self.bias {
-            scores = scores.broadcast_add(bias)?;
+            scores = scores.broadcast_add(&bias.to_dtype(mask.dtype())?)?;
         }
-        Ok(if scores.track_op() { ops::softmax(&scores, D::Minus1) } else { ops::softmax_last_dim(&scores) }?)
+        if !scores.track_op() {
+            return Ok(ops::softmax_last_dim(&scores)?);
+        }
+        // The largest score changes no weight, so it needs no gradient.
+        let powers = scores.broadcast_sub(&scores.detach().max_keepdim(D::Minus1)?)?.exp()?;
+        Ok(powers.broadcast_div(&powers.sum_keepdim(D::Minus1)?)?)
     }
 }
 

@@ -69,6 +69,16 @@ pub fn cross_entropy(logits: &Tensor, targets: &[u32]) -> Result<Tensor> {
     Ok(candle_nn::loss::cross_entropy(logits, &Tensor::new(targets, logits.device())?)?.to_dtype(DType::F32)?)
 }
 
+/// Looks up many columns of a small table.
+pub fn columns(table: &Tensor, ids: &Tensor) -> Result<Tensor> {
+    if !table.track_op() || grad::suits(table) {
+        return Ok(table.index_select(ids, 1)?);
+    }
+    // On a GPU, the gradient of a lookup has one thread for each row. That of a product has them all.
+    let chosen = Tensor::arange(0, table.dim(1)? as u32, ids.device())?.unsqueeze(1)?.broadcast_eq(ids)?;
+    Ok(table.matmul(&chosen.to_dtype(table.dtype())?)?)
+}
+
 /// Damaged weights, or a precision that is too low, show as an output that is not finite.
 pub fn require_number(output: f64) -> Result<f64> {
     if !output.is_finite() {

@@ -103,6 +103,19 @@ fn grouped_heads_are_alike_in_the_kernels_and_the_general_operations() {
 }
 
 #[test]
+fn prompts_that_are_read_together_go_on_as_those_read_alone() {
+    let (config, progress) = (parsed(&Architecture::Llama.config(WIDTH, 40)).unwrap(), &Progress::default());
+    let prompts = [some_ids(300), some_ids(20), some_ids(1), some_ids(45)];
+    let logits = |weights: Weights| {
+        let model = Decoder::load(&weights, &config).unwrap();
+        let (mut cache, first) = model.read(&prompts.each_ref().map(Vec::as_slice), progress).unwrap();
+        let step = cache.advance(&vec![vec![Branch { parent: 0, token: 3 }]; 4], &Device::Cpu).unwrap();
+        [floats(&first), floats(&model.step(&mut cache, &step, progress).unwrap())].concat()
+    };
+    assert_close(&logits(random_weights()), &logits(general_weights()), 1e-4);
+}
+
+#[test]
 fn the_device_check_passes_the_cpu_and_notices_other_numbers() {
     let precisions = [(Precision::F32, 0.0), (Precision::Int8, 1e-3)];
     let comparisons = check::compare(&Device::Cpu, &precisions, WIDTH, &Progress::default()).unwrap();

@@ -104,12 +104,17 @@ impl Learner {
         network.loss(&inputs, &targets, pass)
     }
 
-    /// The mean loss of the target tokens, without dropout.
-    pub fn validate(&self, pairs: &[Pair], progress: &Progress) -> Result<f64> {
+    /// The mean loss of the target tokens, without dropout. A GPU takes `at_once` examples, so that it has room
+    /// wherever training had.
+    pub fn validate(&self, pairs: &[Pair], at_once: usize, progress: &Progress) -> Result<f64> {
         let lengths: Vec<_> = pairs.iter().map(|pair| pair.input.len()).collect();
         let sorted: Vec<_> = batch::longest_first(&lengths).into_iter().map(|at| &pairs[at]).collect();
         let (mut sum, mut tokens) = (0.0, 0.0);
-        for run in batch::runs(&sorted, 4 * batch::tokens_a_pass(&self.device), |pair| pair.input.len()) {
+        let runs = match self.device {
+            Device::Cpu => batch::runs(&sorted, 4 * batch::tokens_a_pass(&self.device), |pair| pair.input.len()),
+            _ => sorted.chunks(at_once).collect(),
+        };
+        for run in runs {
             let count = run.iter().map(|pair| pair.target.len()).sum::<usize>() as f64;
             sum += count * f64::from(Self::loss(&self.judging, run, &mut Pass::new(progress))?.to_scalar::<f32>()?);
             tokens += count;

@@ -76,7 +76,7 @@ impl Training<'_> {
     /// Trains from `start`, or from the checkpoint in the folder. A resumed run on the CPU ends with
     /// the same weights as an unbroken one.
     pub fn run(&self, start: Start, journal: &mut dyn Journal, progress: &Progress) -> Result<()> {
-        device::on_threads(|| self.run_on_threads(start, journal, progress))
+        device::on_threads(&start.device.clone(), || self.run_on_threads(start, journal, progress))
     }
 
     fn run_on_threads(&self, start: Start, journal: &mut dyn Journal, progress: &Progress) -> Result<()> {
@@ -122,7 +122,7 @@ impl Training<'_> {
                 || [Some(an_epoch), settings.validate_every].iter().flatten().any(|every| number % every == 0);
             if due {
                 progress.set_activity(&format!("Validating after step {number} of {steps}"));
-                let loss = learner.validate(self.validation, progress)?;
+                let loss = learner.validate(self.validation, at_once, progress)?;
                 if !loss.is_finite() {
                     return Err(self.diverged("validation loss", number, &state));
                 }

@@ -2,7 +2,7 @@
 
 use super::super::nn::cpu::{self, Held};
 use crate::engine::Result;
-use candle_core::{Tensor, Var};
+use candle_core::{D, DType, Tensor, Var};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -72,10 +72,13 @@ pub fn accumulate(sum: &mut Tensor, more: &Tensor) -> Result<()> {
 
 /// The Euclidean norm of all the gradients together.
 pub fn norm(gradients: &Tensors) -> Result<f64> {
+    if !gradients.values().all(cpu::suits) {
+        // A GPU gives each sum to one block of threads, so rows are summed first. It is waited for only once.
+        let rows = gradients.values().map(|gradient| Ok(gradient.sqr()?.sum_keepdim(D::Minus1)?.flatten_all()?));
+        let rows = Tensor::cat(&rows.collect::<Result<Vec<_>>>()?, 0)?;
+        return Ok(rows.to_dtype(DType::F32)?.to_vec1::<f32>()?.into_iter().map(f64::from).sum::<f64>().sqrt());
+    }
     let squares = |gradient: &Tensor| -> Result<f64> {
-        if !cpu::suits(gradient) {
-            return Ok(gradient.sqr()?.sum_all()?.to_dtype(candle_core::DType::F32)?.to_scalar::<f32>()?.into());
-        }
         let held = Held::new(gradient);
         // Summed in order, so that a run repeats whatever the threads do.
         let parts: Vec<_> = held.floats()?.par_chunks(1 << 14).map(|part| f64::from(cpu::dot(part, part))).collect();
@@ -87,7 +90,7 @@ pub fn norm(gradients: &Tensors) -> Result<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use candle_core::{DType, Device};
+    use candle_core::Device;
     use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 
     #[test]
