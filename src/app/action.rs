@@ -1,4 +1,5 @@
 pub use super::caching::{CacheAction, CacheForm, CacheTab, Swept};
+pub use super::experimenting::{AbilityAction, AbilityForm, AbilityTab};
 use super::loader::Browse;
 pub use super::running::{CoverageAction, CoverageTab, JavaForm};
 use super::session::Change;
@@ -26,6 +27,7 @@ pub enum Screen {
     Attention,
     Coverage,
     Cache,
+    Ability,
     Runs,
     Models,
 }
@@ -85,6 +87,7 @@ pub enum Open {
     AddGenerator,
     Cache(CacheForm),
     Java(JavaForm),
+    Ability(AbilityForm),
 }
 
 /// Everything that a user can ask for, by whatever means.
@@ -129,6 +132,7 @@ pub enum Action {
     Compare([String; 2]),
     Cache(CacheAction),
     Coverage(CoverageAction),
+    Ability(AbilityAction),
     /// Asks the user for what a request needs before it can run.
     AskConsent(Box<Request>, Vec<Permission>),
     UseModel(Box<ModelChoice>),

@@ -1,7 +1,8 @@
 //! The named actions. The shortcuts, the palette and the list of keys all come from this one table.
 
 use super::action::{
-    Action, CacheAction, CacheForm, CacheTab, CoverageAction, CoverageTab, Field, JavaForm, Motion, Open, Screen, Tab,
+    AbilityAction, AbilityForm, AbilityTab, Action, CacheAction, CacheForm, CacheTab, CoverageAction, CoverageTab,
+    Field, JavaForm, Motion, Open, Screen, Tab,
 };
 use super::settings::Appearance;
 use crate::engine::review::filter::Filter;
@@ -23,6 +24,10 @@ pub enum Group {
     Cache,
     /// These need the Coverage screen.
     Coverage,
+    /// These need the Ability screen.
+    Ability,
+    /// These need it too, and leave the arrows and Enter to a control that has the focus.
+    Grid,
     /// These need a list: of triples, examples, queries, runs or output tokens.
     Move,
     /// These need an open workspace.
@@ -48,6 +53,7 @@ pub fn all() -> Vec<Command> {
     let disagreements = Filter { disagreements: true, ..Filter::default() };
     let (tab, form) = (|tab| Action::Cache(CacheAction::Show(tab)), |form| Action::Open(Open::Cache(form)));
     let (covering, java) = (|tab| Action::Coverage(CoverageAction::Show(tab)), |form| Action::Open(Open::Java(form)));
+    let (able, asking) = (|tab| Action::Ability(AbilityAction::Show(tab)), |form| Action::Open(Open::Ability(form)));
     let table = [
         (Judge, "Mark correct", Icon::CircleCheck, vec![plain(Key::Num1)], Action::Judge(Verdict::Correct)),
         (Judge, "Mark incorrect", Icon::CircleX, vec![plain(Key::Num2)], Action::Judge(Verdict::Incorrect)),
@@ -84,6 +90,19 @@ pub fn all() -> Vec<Command> {
         (Coverage, "Show the tests", Icon::FlaskConical, vec![plain(Key::T)], covering(CoverageTab::Tests)),
         (Coverage, "Show the proposals", Icon::FileDiff, vec![plain(Key::P)], covering(CoverageTab::Proposals)),
         (Coverage, "Next line not fully covered", Icon::ArrowDownToDot, vec![plain(Key::N)], Action::Coverage(CoverageAction::NextGap)),
+        (Ability, "Show the grid", Icon::Grid3x3, vec![plain(Key::G)], able(AbilityTab::Grid)),
+        (Ability, "Show the models' results", Icon::ChartColumn, vec![plain(Key::R)], able(AbilityTab::Results)),
+        (Ability, "Show the correlations", Icon::ChartScatter, vec![plain(Key::C)], able(AbilityTab::Correlations)),
+        (Ability, "Show the router", Icon::Route, vec![plain(Key::O)], able(AbilityTab::Router)),
+        (Ability, "Show the metrics", Icon::Ruler, vec![plain(Key::M)], able(AbilityTab::Metrics)),
+        (Ability, "Add an experiment", Icon::Plus, vec![plain(Key::A)], asking(AbilityForm::Experiment)),
+        (Ability, "Open the class", Icon::FileCode, vec![plain(Key::S)], Action::Ability(AbilityAction::OpenClass)),
+        (Ability, "Suite, reply or prompt", Icon::ArrowLeftRight, vec![plain(Key::T)], Action::Ability(AbilityAction::NextText)),
+        (Ability, "Go back", Icon::ArrowLeft, vec![plain(Key::Backspace)], Action::Ability(AbilityAction::Back)),
+        (Ability, "Route a project", Icon::Route, vec![], asking(AbilityForm::Route)),
+        (Grid, "Next model or pass", Icon::ArrowRight, vec![plain(Key::L), plain(Key::ArrowRight)], Action::Ability(AbilityAction::Across(1))),
+        (Grid, "Previous model or pass", Icon::ArrowLeft, vec![plain(Key::H), plain(Key::ArrowLeft)], Action::Ability(AbilityAction::Across(-1))),
+        (Grid, "Open the attempts", Icon::CornerDownLeft, vec![plain(Key::Enter)], Action::Ability(AbilityAction::OpenAttempts)),
         (Move, "Next row", Icon::ArrowDown, vec![plain(Key::J), plain(Key::ArrowDown)], Action::Move(Motion::Rows(1))),
         (Move, "Previous row", Icon::ArrowUp, vec![plain(Key::K), plain(Key::ArrowUp)], Action::Move(Motion::Rows(-1))),
         (Move, "Next page", Icon::ChevronsDown, vec![plain(Key::PageDown)], Action::Move(Motion::Pages(1))),
@@ -107,6 +126,9 @@ pub fn all() -> Vec<Command> {
         (Work, "Run tests", Icon::Play, vec![ctrl(Key::R)], java(JavaForm::Test)),
         (Work, "Run the sample's tests", Icon::Gauge, vec![], Action::test_sample()),
         (Work, "Propose assertions", Icon::WandSparkles, vec![], java(JavaForm::Propose)),
+        (Work, "Run an experiment on the sample", Icon::Grid3x3, vec![], asking(AbilityForm::Sample)),
+        (Work, "Measure code metrics", Icon::Ruler, vec![], asking(AbilityForm::Metrics)),
+        (Work, "Analyse a table", Icon::ChartScatter, vec![], asking(AbilityForm::Table)),
         (Work, "Undo", Icon::Undo2, vec![ctrl(Key::Z)], Action::Undo),
         (Work, "Redo", Icon::Redo2, vec![ctrl_shift(Key::Z), ctrl(Key::Y)], Action::Redo),
         (Window, "Go to Overview", Icon::LayoutDashboard, vec![ctrl(Key::Num1)], Action::Show(Screen::Overview)),
@@ -117,6 +139,7 @@ pub fn all() -> Vec<Command> {
         (Window, "Go to Assertions", Icon::Braces, vec![ctrl(Key::Num6)], Action::Show(Screen::Assertions)),
         (Window, "Go to Cache", Icon::DatabaseZap, vec![ctrl(Key::Num7)], Action::Show(Screen::Cache)),
         (Window, "Go to Coverage", Icon::Gauge, vec![ctrl(Key::Num8)], Action::Show(Screen::Coverage)),
+        (Window, "Go to Ability", Icon::Grid3x3, vec![ctrl(Key::Num9)], Action::Show(Screen::Ability)),
         (Window, "Open or create a workspace", Icon::Database, vec![ctrl(Key::O)], Action::Open(Open::Workspace)),
         (Window, "Change the labeller", Icon::UserRound, vec![ctrl(Key::L)], Action::Open(Open::Labeller)),
         (Window, "Use the light theme", Icon::Sun, vec![], Action::Appearance(Appearance::Light)),
@@ -137,6 +160,8 @@ pub fn spell(ctx: &egui::Context, shortcut: &KeyboardShortcut) -> String {
         Key::CloseBracket => "]".into(),
         Key::Questionmark => "?".into(),
         Key::ArrowDown => "↓".into(),
+        Key::ArrowLeft => "←".into(),
+        Key::ArrowRight => "→".into(),
         Key::ArrowUp => "↑".into(),
         _ => ctx.format_shortcut(shortcut),
     }
@@ -169,5 +194,6 @@ pub fn pressed(ctx: &egui::Context, commands: &[Command], allowed: impl Fn(Group
     });
     ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
     // A key that is held down must not label a hundred triples.
-    (!repeat || command.group == Group::Move).then(|| command.action.clone())
+    let moves = command.group == Group::Move || matches!(command.action, Action::Ability(AbilityAction::Across(_)));
+    (!repeat || moves).then(|| command.action.clone())
 }

@@ -1,7 +1,7 @@
 //! What the window does on the Assertions screen: following its work, and labelling answers.
 
 use super::Window;
-use super::action::{CoverageAction, CoverageTab, Motion, Screen, Tab};
+use super::action::{AbilityAction, CoverageAction, CoverageTab, Motion, Screen, Tab};
 use super::dialogs::model_field::ModelField;
 use super::notice::Notice;
 use super::session::Ask;
@@ -28,7 +28,12 @@ impl Window {
             Request::Verify(_) => self.show_tab(Tab::Verification),
             Request::Suite(_) => self.perform_for_coverage(CoverageAction::Show(CoverageTab::Files)),
             Request::Propose(_) => self.perform_for_coverage(CoverageAction::Show(CoverageTab::Proposals)),
-            _ => {}
+            request => {
+                if let Some(shown) = AbilityAction::shows(request, None) {
+                    self.screen = Screen::Ability;
+                    self.perform_for_ability(shown);
+                }
+            }
         }
     }
 

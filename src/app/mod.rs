@@ -11,6 +11,7 @@ mod caching;
 mod commands;
 mod dialogs;
 mod evaluating;
+mod experimenting;
 mod icon;
 mod key_queue;
 mod notice;
@@ -22,6 +23,7 @@ mod suggesting;
 
 use crate::engine::mining::MineRequest;
 use crate::engine::run::Request;
+use crate::views::ability::Ability;
 use crate::views::assertions::Assertions;
 use crate::views::attention::Attention;
 use crate::views::cache::Cache;
@@ -75,6 +77,7 @@ pub struct Window {
     loader: Loader<loader::Wish>,
     cache_loader: Loader<loader::cache::Wish>,
     coverage_loader: Loader<loader::coverage::Wish>,
+    ability_readers: loader::ability::Readers,
     /// Whether the session's workspace has been seen open.
     opened: bool,
     once_open: Option<Action>,
@@ -87,6 +90,7 @@ pub struct Window {
     attention: Attention,
     coverage: Coverage,
     cache: Cache,
+    ability: Ability,
     runs: Runs,
     models: Models,
     machine: Machine,
@@ -120,6 +124,8 @@ impl Window {
             attention: Attention::default(),
             coverage: Coverage::default(),
             cache: Cache::default(),
+            ability: Ability::default(),
+            ability_readers: loader::ability::Readers::new(workspace),
             loader: Loader::new(workspace),
             cache_loader: Loader::new(workspace),
             coverage_loader: Loader::new(workspace),
@@ -160,6 +166,7 @@ impl Window {
             && !self.loader.is_busy()
             && !self.cache_loader.is_busy()
             && !self.coverage_loader.is_busy()
+            && !self.ability_readers.is_busy()
             && self.jobs.is_empty()
             && self.ctx.plugin::<KeyQueue>().lock().is_empty()
     }
@@ -193,6 +200,7 @@ impl Window {
         self.loader.show(ui, shown.then(|| self.assertions.wish(&self.loader.loaded, &self.settings.labeller)));
         self.load_for_cache();
         self.load_for_coverage();
+        self.load_for_ability();
         let awaits_list = self.screen == Screen::Cache && self.cache.list().is_some() && self.cache_loader.is_busy();
         let (busy, typing) = (self.session.is_busy() || awaits_list, ui.text_edit_focused());
         if self.ctx.with_plugin(|keys: &mut KeyQueue| keys.after_frame(busy, typing)) == Some(true) {
@@ -219,6 +227,10 @@ impl Window {
                 self.assertions.ui(ui, (&self.session.path, snapshot), &self.loader, working, actions)
             }
             Screen::Coverage => self.coverage.ui(ui, &self.coverage_loader, working, actions),
+            Screen::Ability => {
+                let experimenting = self.is_experimenting();
+                self.ability.ui(ui, &self.ability_readers, experimenting, actions)
+            }
             Screen::Cache => {
                 let sweeping = self.sweeping();
                 self.cache.ui(ui, &self.cache_loader, &snapshot.verdicts, (working, sweeping), actions)
@@ -267,6 +279,9 @@ impl Window {
             Group::Move if self.screen == Screen::Cache => self.cache.list().is_some(),
             Group::Cache => self.screen == Screen::Cache && self.cache_loader.loaded.set.is_some(),
             Group::Coverage => self.screen == Screen::Coverage,
+            Group::Ability => self.screen == Screen::Ability,
+            Group::Grid => self.screen == Screen::Ability && self.ctx.memory(|memory| memory.focused().is_none()),
+            Group::Move if self.screen == Screen::Ability => self.ability.has_cursor(),
             Group::Study => self.screen == Screen::Assertions && self.loader.loaded.dataset.is_some(),
             Group::Move if self.screen == Screen::Assertions => self.lists_examples(),
             Group::Judge | Group::Label => self.screen == Screen::Triples && self.current().is_some(),

@@ -10,6 +10,7 @@ use super::dialogs::{
 use super::jobs::Job;
 use super::key_queue::KeyQueue;
 use super::loader::Loader;
+use super::loader::ability::Readers;
 use super::notice::Notice;
 use super::running::java_of;
 use super::session::{Ask, Change, Session};
@@ -44,10 +45,14 @@ impl Window {
         match action {
             Action::Show(screen) => {
                 self.screen = screen;
-                if matches!(screen, Screen::Models | Screen::Assertions | Screen::Coverage | Screen::Cache) {
+                if matches!(
+                    screen,
+                    Screen::Models | Screen::Assertions | Screen::Coverage | Screen::Cache | Screen::Ability
+                ) {
                     self.survey();
                 }
             }
+            Action::Open(Open::Export) if self.exports_an_experiment() => self.open_dialog(self.experiment_export()),
             // Labelled triples linger in a list that they no longer fit, and these forms should count what they will get.
             Action::Open(which @ (Open::Export | Open::Sample)) if self.triples.view.filter.follows_labels() => {
                 self.session.ask(Ask::Refresh);
@@ -62,6 +67,7 @@ impl Window {
             }
             Action::Start(work) => self.start(work, None),
             Action::CancelJobs => self.jobs.iter().for_each(|job| job.progress.cancel()),
+            Action::Dismiss if self.screen == Screen::Ability && self.error.is_none() && self.ability.back() => {}
             Action::Dismiss => (self.error, self.info) = (None, None),
             Action::ExportTable(name, table) => self.open_dialog(self.export_form(export::Source::Table(name, table))),
             Action::ExportFigure(name, figure) => {
@@ -70,7 +76,9 @@ impl Window {
             Action::Filter(filter) => (self.screen, self.triples.view.filter) = (Screen::Triples, filter),
             Action::Cache(action) => self.perform_for_cache(action),
             Action::Coverage(action) => self.perform_for_coverage(action),
+            Action::Ability(action) => self.perform_for_ability(action),
             Action::AskConsent(request, wanted) => self.ask_consent(*request, wanted),
+            Action::Refresh if self.screen == Screen::Ability => self.ability.refresh(),
             Action::Refresh if self.screen == Screen::Coverage => self.coverage_loader.look(),
             Action::Refresh if self.screen == Screen::Cache => self.cache.refresh(),
             Action::NextUnlabelled if self.screen == Screen::Cache => self.next_unlabelled_query(),
@@ -139,6 +147,7 @@ impl Window {
     fn move_cursor(&mut self, motion: Motion) {
         match (&self.session.snapshot, self.screen) {
             (_, Screen::Assertions) => self.assertions.examples.move_cursor(motion),
+            (_, Screen::Ability) => self.ability.move_cursor(motion),
             (_, Screen::Cache) => self.cache.move_cursor(motion),
             (_, Screen::Coverage) => self.coverage.move_cursor(motion),
             (_, Screen::Attention) => self.attention.move_cursor(motion),
@@ -185,6 +194,7 @@ impl Window {
         (self.loader, self.cache_loader, self.cache) = (Loader::new(path), Loader::new(path), Default::default());
         (self.coverage_loader, self.coverage, self.questions) =
             (Loader::new(path), Default::default(), Default::default());
+        (self.ability_readers, self.ability) = (Readers::new(path), Default::default());
     }
 
     /// Starts from the file, which another window may have changed.
@@ -219,6 +229,7 @@ impl Window {
         self.loader.poll();
         self.cache_loader.poll();
         self.coverage_loader.poll();
+        self.ability_readers.poll();
         if let Some(key) = self.session.revisit.take() {
             self.assertions.examples.revisit(&self.loader.loaded, &key);
             self.cache.revisit(&key);
@@ -250,6 +261,7 @@ impl Window {
                     self.loader.look();
                     self.cache_loader.look();
                     self.coverage_loader.look();
+                    self.ability_readers.loader.look();
                 }
                 Work::Download(..) | Work::Remove(_) => self.survey(),
                 _ => {}
@@ -310,7 +322,7 @@ impl Window {
         }
     }
 
-    fn export_form(&self, source: export::Source) -> Option<Dialog> {
+    pub(super) fn export_form(&self, source: export::Source) -> Option<Dialog> {
         Some(Dialog::new(export::Export::new(&self.session.path, source)))
     }
 
@@ -347,6 +359,7 @@ impl Window {
                 some(generator::AddGenerator::new(path, shown?, others, models))
             }
             Open::Cache(form) => self.cache_form(form),
+            Open::Ability(form) => self.ability_form(form),
             Open::Java(form) => self.java_form(form),
             Open::Candidates => some(candidates::Candidates::new(snapshot?.detail.clone()?)),
         }

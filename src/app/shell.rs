@@ -17,13 +17,14 @@ use egui::{Align, Align2, Frame, Layout, Margin, Panel, Role, Sense, Ui, WidgetI
 use lucide_icons::Icon;
 use std::time::Duration;
 
-const SCREENS: [(Screen, &str, Icon); 8] = [
+const SCREENS: [(Screen, &str, Icon); 9] = [
     (Screen::Overview, "Overview", Icon::LayoutDashboard),
     (Screen::Triples, "Triples", Icon::ListChecks),
     (Screen::Assertions, "Assertions", Icon::Braces),
     (Screen::Attention, "Attention", Icon::Eye),
     (Screen::Coverage, "Coverage", Icon::Gauge),
     (Screen::Cache, "Cache", Icon::DatabaseZap),
+    (Screen::Ability, "Ability", Icon::Grid3x3),
     (Screen::Runs, "Runs", Icon::History),
     (Screen::Models, "Models", Icon::Boxes),
 ];
@@ -137,7 +138,7 @@ impl Window {
                     labelling(ui, snapshot, self.lists_examples().then(labelled).flatten(), actions);
                 } else if self.screen == Screen::Cache {
                     labelling(ui, snapshot, self.cache.list().and_then(|it| it.labelled(&snapshot.verdicts)), actions);
-                } else if snapshot.facts.run.is_some() && self.screen != Screen::Coverage {
+                } else if snapshot.facts.run.is_some() && !matches!(self.screen, Screen::Coverage | Screen::Ability) {
                     labelling(ui, snapshot, Some((snapshot.labelled, snapshot.listed.len())), actions);
                 }
             });
@@ -189,7 +190,7 @@ fn labelling(ui: &mut Ui, snapshot: &Snapshot, progress: Option<(usize, usize)>,
 
 fn rail_item(ui: &mut Ui, name: &str, symbol: Icon, selected: bool) -> bool {
     let tokens = tokens(ui);
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 54.0), Sense::click());
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 50.0), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Tab, true, selected, name));
     let lit = response.hovered() || response.has_focus();
     if selected || lit {

@@ -1,5 +1,6 @@
 //! The screens. Each draws what the session holds, and hands back what the user asked for.
 
+pub mod ability;
 pub mod assertions;
 pub mod attention;
 pub mod cache;

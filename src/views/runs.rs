@@ -3,7 +3,7 @@
 use super::widgets::button::Button;
 use super::widgets::table::TableView;
 use super::widgets::{self, fact, heading_of, icon, muted, title};
-use crate::app::action::{Action, CoverageAction, CoverageTab, Motion, Screen};
+use crate::app::action::{AbilityAction, Action, CoverageAction, CoverageTab, Motion, Screen};
 use crate::app::session::Facts;
 use crate::app::theme::tokens;
 use crate::app::work::Work;
@@ -102,6 +102,12 @@ fn details(ui: &mut Ui, workspace: &Path, run: &Run, facts: &Facts, actions: &mu
             && ui.add(Button::new(name).icon(symbol)).clicked()
         {
             actions.extend([CoverageAction::Choose(Some(run.id), tab), CoverageAction::Show(tab)].map(Action::from));
+        }
+        if let Some(shown) = request.as_ref().and_then(|request| AbilityAction::shows(request, Some(run.id)))
+            && (run.status == Status::Done || run.kind != "metrics")
+            && ui.add(Button::new("Show its results").icon(Icon::Grid3x3)).clicked()
+        {
+            actions.extend([shown.into(), Action::Show(Screen::Ability)]);
         }
         if let Some(request) = &request
             && ui.add(Button::new("Run again").icon(Icon::RotateCcw)).clicked()

@@ -3,14 +3,14 @@ use crate::app::action::Action;
 use crate::app::session::Snapshot;
 use crate::app::theme::tokens;
 use crate::app::work::Work;
-use crate::engine::export::{self, TableName};
+use crate::engine::export::{self, AbilityScope, TableName};
 use crate::engine::report::count;
 use crate::engine::report::figure::{Drawing, Picture};
 use crate::engine::report::table::{Format, Table};
 use crate::engine::review::filter::View;
 use crate::engine::run::command_line;
 use crate::views::widgets::path_field::{PathField, Pick};
-use crate::views::widgets::{caption, segments};
+use crate::views::widgets::{caption, picker, segments};
 use egui::Ui;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,6 +18,8 @@ use std::sync::Arc;
 pub enum Source {
     /// The listed triples, of which there are this many, or their links or labels.
     Triples(Box<export::Export>, usize),
+    /// Any table of the experiment on screen.
+    Experiment(Box<export::Export>),
     Table(&'static str, Arc<Table>),
     Figure(&'static str, Arc<dyn Drawing>),
 }
@@ -28,9 +30,13 @@ impl Source {
         Source::Triples(export.into(), snapshot.listed.len())
     }
 
+    pub fn experiment(ability: AbilityScope) -> Self {
+        Source::Experiment(export::Export { table: TableName::Passes, ability, ..export::Export::default() }.into())
+    }
+
     fn name(&self) -> &'static str {
         match self {
-            Source::Triples(export, _) => export.table.into(),
+            Source::Triples(export, _) | Source::Experiment(export) => export.table.into(),
             Source::Table(name, _) | Source::Figure(name, _) => name,
         }
     }
@@ -50,6 +56,17 @@ const KINDS: [(Kind, &str); 7] = [
     (Kind::Data(Format::Jsonl), "JSON Lines"),
     (Kind::Data(Format::Parquet), "Parquet"),
     (Kind::Data(Format::Latex), "LaTeX"),
+];
+
+const OF_EXPERIMENT: [(TableName, &str); 8] = [
+    (TableName::Passes, "Every pass, with its transcript"),
+    (TableName::Subjects, "The subjects and their metrics"),
+    (TableName::Success, "Success by model"),
+    (TableName::SuccessBySubject, "Success by subject"),
+    (TableName::Causes, "Causes of failure"),
+    (TableName::Repairs, "Repairs"),
+    (TableName::Survival, "Passes survived"),
+    (TableName::Wins, "Wins"),
 ];
 
 impl Kind {
@@ -97,6 +114,10 @@ impl Export {
                 }
             });
         }
+        if let Source::Experiment(export) = &mut self.source {
+            let picked = row(ui, "Table", |ui| picker(ui, "Table", export.table, &OF_EXPERIMENT));
+            export.table = picked.unwrap_or(export.table);
+        }
         row(ui, "Format", |ui| {
             segments(ui, &mut self.kind, self.kinds);
             if self.kind == Kind::Data(Format::Csv) {
@@ -125,6 +146,9 @@ impl Export {
                 export.view.labeller.take_if(|_| self.everyone);
                 Work::Export(export.into(), path)
             }
+            (Source::Experiment(export), Kind::Data(format)) => {
+                Work::Export(export::Export { format, raw, ..*export.clone() }.into(), path)
+            }
             (Source::Table(_, table), Kind::Data(format)) => Work::Table(table.clone(), format, raw, path),
             (Source::Figure(_, figure), Kind::Data(format)) => Work::Numbers(figure.clone(), format, raw, path),
             (Source::Figure(_, figure), Kind::Picture(picture)) => Work::Picture(figure.clone(), picture, path),
@@ -140,6 +164,7 @@ impl Form for Export {
             Source::Triples(_, listed) => {
                 format!("The {} now listed, or their links or labels.", count(*listed, "triple"))
             }
+            Source::Experiment(_) => "A whole table of the experiment on screen.".into(),
             Source::Table(_, table) => format!("The {} as filtered and sorted.", count(table.rows.len(), "row")),
             Source::Figure(..) => "The figure as a picture, or all its numbers.".into(),
         };

@@ -1,5 +1,6 @@
 //! The modal dialogs, and what they have in common: a title, rows of fields, an error, two buttons.
 
+pub mod ability;
 pub mod cache;
 pub mod candidates;
 pub mod confirm;
@@ -16,6 +17,8 @@ pub mod sample;
 pub mod suggest;
 pub mod train;
 pub mod workspace;
+
+mod prompts;
 
 use super::action::Action;
 use super::theme::tokens;
@@ -124,7 +127,12 @@ impl Chrome {
 
     /// Fields that scroll once they would push the buttons out of the window.
     fn scrolled(&self, ui: &mut Ui, fields: impl FnOnce(&mut Ui)) {
-        let foot = if self.error.is_some() { 250.0 } else { 180.0 };
+        self.scrolled_above(ui, 0.0, fields);
+    }
+
+    /// The same with something of this height between them and the command.
+    fn scrolled_above(&self, ui: &mut Ui, below: f32, fields: impl FnOnce(&mut Ui)) {
+        let foot = below + if self.error.is_some() { 250.0 } else { 180.0 };
         let area = egui::ScrollArea::vertical().max_height(ui.available_height() - foot).auto_shrink([false, true]);
         area.show(ui, |ui| {
             egui::Frame::new().inner_margin(egui::Margin { right: 12, ..Default::default() }).show(ui, fields)
@@ -165,6 +173,11 @@ fn name_row(ui: &mut Ui, name: &mut String) -> Response {
 /// What was typed into a field that may be left empty.
 fn given(text: &str) -> Option<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// What was typed as a list with commas.
+fn names(text: &str) -> Vec<String> {
+    text.split(',').filter_map(given).collect()
 }
 
 /// A list that the arrow keys move through. Gives the entry that was clicked, or chosen with Enter.

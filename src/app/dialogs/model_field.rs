@@ -7,9 +7,10 @@ use crate::engine::model::ModelChoice;
 use crate::engine::model::catalogue::{self, Role};
 use crate::engine::report::size;
 use crate::engine::run::Request;
-use crate::views::widgets::{caption, picker, text_field};
+use crate::views::widgets::{bar, caption, picker, text_field};
 use egui::Ui;
 
+#[derive(Clone)]
 pub struct ModelField {
     /// Its device, precision and endpoint apply to whichever model is chosen.
     base: ModelChoice,
@@ -44,20 +45,37 @@ impl ModelField {
         self.options[self.chosen].0 = model.into();
     }
 
+    /// Chooses the first model that is not taken, or else leaves one to be typed.
+    pub fn choose_other_than(&mut self, is_taken: impl Fn(&str) -> bool) {
+        self.chosen = self.options.iter().position(|it| !is_taken(&it.0)).unwrap_or(self.options.len() - 1);
+    }
+
+    /// Chooses a model as it was chosen before, with its endpoint and its precision.
+    pub fn restored(mut self, choice: &ModelChoice) -> Self {
+        self.choose(&choice.model);
+        Self { base: choice.clone(), ..self }
+    }
+
     pub fn ui(&mut self, ui: &mut Ui) {
         self.named(ui, "Model");
     }
 
     pub fn named(&mut self, ui: &mut Ui, name: &str) {
+        self.beside(ui, name, |_| {});
+    }
+
+    /// With more fields at the end of its line, laid out from the right.
+    pub fn beside(&mut self, ui: &mut Ui, name: &str, more: impl FnOnce(&mut Ui)) {
         row(ui, name, |ui| {
-            ui.horizontal(|ui| {
+            let choose = |ui: &mut Ui| {
                 let names: Vec<_> = self.options.iter().map(|(_, name)| name).enumerate().collect();
                 self.chosen = picker(ui, name, self.chosen, &names).unwrap_or(self.chosen);
                 if self.chosen + 1 == self.options.len() {
                     let typed = text_field(&mut self.options[self.chosen].0, "A hub id, a folder, or openai:NAME");
                     ui.add(typed).accessible_name("Hub id or folder");
                 }
-            });
+            };
+            bar(ui, choose, more);
             if self.machine.lacks(&self.choice()) {
                 ui.label(caption(ui, "It is not on this machine. You see its size before it is downloaded."));
             } else if self.choice().is_remote() {

@@ -70,8 +70,13 @@ impl Form for Keys {
                 (Group::Model, "Suggesting"),
                 (Group::Cache, "Cache"),
             ][..],
-            &[(Group::Work, "Workspace"), (Group::Move, "Moving"), (Group::Coverage, "Coverage")],
-            &[(Group::Window, "Window"), (Group::Study, "Assertions")],
+            &[
+                (Group::Work, "Workspace"),
+                (Group::Move, "Moving"),
+                (Group::Coverage, "Coverage"),
+                (Group::Grid, "Ability's grids"),
+            ],
+            &[(Group::Window, "Window"), (Group::Study, "Assertions"), (Group::Ability, "Ability")],
         ];
         ui.spacing_mut().item_spacing.x = 24.0;
         let table = |columns: &mut [Ui]| {

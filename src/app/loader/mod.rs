@@ -1,15 +1,18 @@
-//! What the Assertions, Coverage and Cache screens draw. Scoring takes seconds, so each has a thread of its own,
+//! What the Assertions, Coverage, Cache and Ability screens draw. Scoring takes seconds, so each has a thread of its own,
 //! which only reads. Verdicts go through the session, and never wait for it.
 
+pub mod ability;
 pub mod cache;
 pub mod coverage;
 
+mod inquiry;
 mod listing;
 mod loaded;
 mod thread;
 mod verified;
 mod worker;
 
+pub use inquiry::{Inquiry, Same};
 pub use listing::{Browse, Listing, Pair};
 pub use loaded::{Curves, Loaded, Profile, Results};
 pub use thread::Loader;

@@ -7,12 +7,12 @@ mod proposals;
 mod source;
 
 use super::widgets::button::Button;
-use super::widgets::list::List;
+use super::widgets::list::{List, header};
 use super::widgets::{self, caption, picker, screen};
 use crate::app::action::{Action, CoverageAction, CoverageTab, JavaForm, Motion, Open};
 use crate::app::loader::Loader;
 use crate::app::loader::coverage::{Loaded, Wish};
-use egui::{Frame, Margin, Ui};
+use egui::Ui;
 use lucide_icons::Icon;
 
 const TABS: [(CoverageTab, &str, &str); 3] = [
@@ -111,13 +111,5 @@ fn welcome(ui: &mut Ui, working: bool, actions: &mut Vec<Action>) {
         let own = ui.add(Button::new("Run your own…").icon(Icon::FolderOpen).quiet());
         actions.extend(own.clicked().then_some(Action::Open(Open::Java(JavaForm::Test))));
         ui.label(caption(ui, "The sample needs Maven and a JDK from 17 to 25. You are asked before it is built."));
-    });
-}
-
-/// The top of the panel beside a list.
-fn header(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    Frame::new().inner_margin(Margin::symmetric(14, 6)).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = egui::vec2(6.0, 4.0);
-        contents(ui);
     });
 }

@@ -4,7 +4,6 @@ use crate::app::action::{Action, CoverageAction};
 use crate::app::loader::coverage::Source;
 use crate::app::theme::tokens;
 use crate::engine::coverage::stored::CoveredFile;
-use crate::engine::java::Span;
 use crate::engine::runner::protocol::{Counter, Line};
 use crate::views::widgets::button::Button;
 use crate::views::widgets::code::{CodeView, Excerpt, Mark};
@@ -67,8 +66,7 @@ impl SourceView {
             }
             Some(Mark { icon, color, words, stands_out: instructions.missed.max(branches.missed) > 0 })
         };
-        let (span, current) = (Span::new(0, source.text.len() as u32), self.current.filter(|it| it.0 == source.file));
-        let excerpt = Excerpt { source: source.text.clone(), span, assertion: None, calls: Vec::new() };
+        let (excerpt, current) = (Excerpt::whole(&source.text), self.current.filter(|it| it.0 == source.file));
         self.code.marked(ui, "source", &excerpt, current.map(|it| it.1 as usize), &mark);
     }
 }

@@ -23,6 +23,12 @@ pub struct Excerpt {
     pub calls: Vec<Span>,
 }
 
+impl Excerpt {
+    pub fn whole(source: &Arc<str>) -> Self {
+        Self { source: source.clone(), span: Span::new(0, source.len() as u32), assertion: None, calls: Vec::new() }
+    }
+}
+
 impl PartialEq for Excerpt {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
@@ -179,6 +185,8 @@ impl Mark {
 
 #[derive(Default)]
 pub struct CodeView {
+    /// It shows text that is not all Java, so it colours nothing.
+    plain: bool,
     wrapped: Option<(Excerpt, usize)>,
     rows: Vec<Row>,
     /// The line that it was last scrolled to.
@@ -186,6 +194,10 @@ pub struct CodeView {
 }
 
 impl CodeView {
+    pub fn plain() -> Self {
+        Self { plain: true, ..Self::default() }
+    }
+
     /// Fills the available space. A new excerpt is scrolled to its assertion.
     pub fn ui(&mut self, ui: &mut Ui, name: &str, excerpt: &Excerpt) {
         self.show(ui, name, excerpt, None, None);
@@ -210,6 +222,9 @@ impl CodeView {
         let mut area = ScrollArea::vertical().id_salt(name).auto_shrink(false).min_scrolled_height(0.0);
         if self.wrapped.as_ref().is_none_or(|(old, width)| old != excerpt || *width != columns) {
             self.rows = wrap(&excerpt.source, excerpt.span, columns);
+            if self.plain {
+                self.rows.iter_mut().flat_map(|row| &mut row.pieces).for_each(|piece| piece.1 = Ink::Plain);
+            }
             (self.wrapped, self.current) = (Some((excerpt.clone(), columns)), None);
             let row_top = |row: Option<usize>| row.unwrap_or(0) as f32 * ROW_HEIGHT;
             let (first, last) = (self.rows.iter().position(in_assertion), self.rows.iter().rposition(in_assertion));

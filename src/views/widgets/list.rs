@@ -55,6 +55,15 @@ impl List {
         }
     }
 
+    /// Fills the available space, with rows of one line and no details.
+    pub fn plain(&mut self, ui: &mut Ui, table: &Arc<Table>) {
+        self.arrange(table);
+        if let Some((row, _)) = self.table.ui(ui, table, self.row()) {
+            self.cursor = row;
+            ui.request_repaint();
+        }
+    }
+
     /// Fills the available space. `details` draws the cursor's row.
     pub fn ui(&mut self, ui: &mut Ui, table: &Arc<Table>, extra: Extra, details: impl FnOnce(&mut Ui, usize)) {
         self.arrange(table);
@@ -73,6 +82,14 @@ impl List {
             ui.request_repaint();
         }
     }
+}
+
+/// The top of the panel beside a list.
+pub fn header(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    Frame::new().inner_margin(Margin::symmetric(14, 6)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(6.0, 4.0);
+        contents(ui);
+    });
 }
 
 /// The buttons under an item. `meaning` says what correct means for it.

@@ -4,6 +4,7 @@ pub mod button;
 pub mod chart;
 pub mod code;
 pub mod diff;
+pub mod grid;
 pub mod heatmap;
 pub mod list;
 mod menu;
@@ -12,6 +13,7 @@ pub mod page;
 pub mod path_field;
 mod plot;
 pub mod rows;
+pub mod scatter;
 pub mod screen;
 pub mod series;
 pub mod table;
@@ -47,6 +49,15 @@ pub fn title(text: impl Into<String>) -> RichText {
 
 pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
+}
+
+/// Three significant digits, for a number whose size is not known beforehand.
+pub fn significant(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size @ 1e-4..1e7 => format!("{value:.*}", (2.0 - size.log10().floor()).max(0.0) as usize),
+        _ => format!("{value:.2e}"),
+    }
 }
 
 /// `40 s`, `12 min`, `2.5 h`.
@@ -121,6 +132,13 @@ pub fn number(ui: &mut Ui, value: DragValue, name: &str) {
     }
     ui.label(muted(ui, name));
     ui.add_space(6.0);
+}
+
+/// A fraction, typed as a whole percentage.
+pub fn percentage(ui: &mut Ui, fraction: &mut f64, name: &str) {
+    let mut percent = (100.0 * *fraction).round() as u8;
+    number(ui, DragValue::new(&mut percent).range(0..=100).suffix("%").update_while_editing(false), name);
+    *fraction = f64::from(percent) / 100.0;
 }
 
 /// A count that is unset at nought, and then reads as `unset`.

@@ -2,7 +2,7 @@
 
 use super::{line, paint_icon, paint_line};
 use crate::app::theme::{self, tokens};
-use egui::{Align, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2};
+use egui::{Align, Rangef, Rect, Response, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2};
 use lucide_icons::Icon;
 
 pub const HEADER_HEIGHT: f32 = 30.0;
@@ -22,7 +22,7 @@ pub fn columns(within: Rangef, widths: &[Width]) -> Vec<Rangef> {
         Width::Fixed(points) => (fixed + points, shares),
         Width::Share(share) => (fixed, shares + share),
     });
-    let free = (within.span() - 2.0 * MARGIN - GAP * (widths.len() as f32 - 1.0) - fixed).max(0.0);
+    let free = (room(within.span(), widths.len()) - fixed).max(0.0);
     let mut left = within.min + MARGIN;
     let place = |width: &Width| {
         let width = match width {
@@ -35,14 +35,66 @@ pub fn columns(within: Rangef, widths: &[Width]) -> Vec<Rangef> {
     widths.iter().map(place).collect()
 }
 
+/// For columns of these widths, which may not fit: all but the first scroll sideways, far enough to show the one at
+/// `reveal`. A column that is out of view has a place of no width.
+pub fn sideways<R>(
+    ui: &mut Ui,
+    widths: &[f32],
+    reveal: Option<usize>,
+    draw: impl FnOnce(&mut Ui, &[Rangef]) -> R,
+) -> R {
+    let outer = ui.available_rect_before_wrap();
+    let mut places = columns(outer.x_range(), &widths.iter().map(|&width| Width::Fixed(width)).collect::<Vec<_>>());
+    let beyond = |column: usize| (places[column].max + MARGIN - outer.right()).max(0.0);
+    let hidden = beyond(places.len() - 1);
+    if hidden < 0.5 || places.len() < 2 {
+        return draw(ui, &places);
+    }
+    let mut area = ScrollArea::horizontal().auto_shrink(false);
+    if let Some(column) = reveal {
+        area = area.horizontal_scroll_offset(beyond(column));
+    }
+    let scrolled = area.show_viewport(ui, |ui, viewport| {
+        ui.set_min_width(outer.width() + hidden);
+        let start = places[1].min;
+        let shifts = places[1..].iter().map(|place| place.min - start);
+        let shift =
+            shifts.reduce(|shift, next| if shift < viewport.left() - 0.5 { next } else { shift }).unwrap_or(0.0);
+        for place in &mut places[1..] {
+            let moved = Rangef::new(place.min - shift, place.max - shift);
+            *place = if (start - 0.5..outer.right()).contains(&moved.min) { moved } else { Rangef::point(start) };
+        }
+        draw(&mut ui.new_child(UiBuilder::new().max_rect(outer)), &places)
+    });
+    scrolled.inner
+}
+
+/// What the margins and the gaps between so many columns leave of a width.
+pub fn room(width: f32, columns: usize) -> f32 {
+    width - 2.0 * MARGIN - GAP * (columns as f32 - 1.0)
+}
+
 /// A column, and whether it runs downwards.
 pub type Sort = Option<(usize, bool)>;
 
 /// A click on a name sorts upwards, then downwards, then not at all.
 pub fn header(ui: &mut Ui, places: &[Rangef], names: &[(impl AsRef<str>, Align)], sort: &mut Sort) {
+    explained_header(ui, places, names, sort, |_| "");
+}
+
+/// The same with a tooltip on each column that `about` has words for.
+pub fn explained_header<'a>(
+    ui: &mut Ui,
+    places: &[Rangef],
+    names: &[(impl AsRef<str>, Align)],
+    sort: &mut Sort,
+    about: impl Fn(usize) -> &'a str,
+) {
     let tokens = tokens(ui);
     let (rect, whole) = ui.allocate_exact_size(vec2(ui.available_width(), HEADER_HEIGHT), Sense::hover());
-    for (at, (place, (name, align))) in places.iter().zip(names).enumerate() {
+    for (at, (place, (name, align))) in
+        places.iter().zip(names).enumerate().filter(|(_, (place, _))| place.span() > 0.0)
+    {
         let (name, mut cell) = (name.as_ref(), Rect::from_x_y_ranges(*place, rect.y_range()));
         let response = ui.interact(cell.expand2(vec2(GAP / 2.0, 0.0)), whole.id.with(at), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Sort by {name}")));
@@ -58,14 +110,18 @@ pub fn header(ui: &mut Ui, places: &[Rangef], names: &[(impl AsRef<str>, Align)]
         let arrow = match align {
             _ if narrow => cell.center().x,
             Align::Max => cell.right() - text_width - 8.0,
-            _ => cell.left() + text_width + 8.0,
+            Align::Center => cell.center().x + text_width / 2.0 + 8.0,
+            Align::Min => cell.left() + text_width + 8.0,
         };
         if descending.is_some() || narrow {
             let icon = descending.map_or(Icon::ArrowUpDown, |down| if down { Icon::ArrowDown } else { Icon::ArrowUp });
             paint_icon(ui, pos2(arrow, rect.center().y), icon, 12.0, color);
         }
         cell.max.x += 0.5;
-        if narrow || paint_line(ui, cell, *align, job) {
+        let is_cut = narrow || paint_line(ui, cell, *align, job);
+        if !about(at).is_empty() {
+            response.on_hover_text(about(at));
+        } else if is_cut {
             response.on_hover_text(name);
         }
     }

@@ -8,12 +8,12 @@ use egui::{Color32, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
 use egui_plot::{AxisHints, GridMark, PlotPoint, PlotTransform};
 
 /// A line's point is picked from this far away.
-const REACH: f32 = 40.0;
+pub(super) const REACH: f32 = 40.0;
 /// The widest that a column gets.
 const COLUMN: f32 = 40.0;
 
 /// The palette is made for white paper, and needs lifting from a dark ground.
-fn colour(ui: &Ui, series: usize) -> Color32 {
+pub(super) fn colour(ui: &Ui, series: usize) -> Color32 {
     let [red, green, blue] = chart::colour(series);
     Color32::from_rgb(red, green, blue).lerp_to_gamma(Color32::WHITE, if ui.visuals().dark_mode { 0.14 } else { 0.0 })
 }
@@ -75,7 +75,7 @@ pub fn ui(ui: &mut Ui, chart: &Chart, opens: &str) -> Option<(usize, usize)> {
 }
 
 /// Gives the series whose name the pointer is on.
-fn legend(ui: &mut Ui, chart: &Chart) -> Option<usize> {
+pub(super) fn legend(ui: &mut Ui, chart: &Chart) -> Option<usize> {
     let mut pointed = None;
     let names = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing = vec2(14.0, 2.0);

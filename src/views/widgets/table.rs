@@ -2,11 +2,11 @@
 
 use super::button::Button;
 use super::rows::{self, Rows, Sort, Width};
-use super::{heading_of, line, muted, paint_line, search_field};
+use super::{heading_of, line, muted, paint_line, search_field, significant};
 use crate::app::theme::{self, tokens};
 use crate::engine::report::grouped;
 use crate::engine::report::table::{Cell, Table, Type};
-use egui::{Align, CursorIcon, Rect, Role, TextFormat, Ui, WidgetInfo, vec2};
+use egui::{Align, CursorIcon, Rangef, Rect, Role, TextFormat, Ui, WidgetInfo, vec2};
 use lucide_icons::Icon;
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -15,6 +15,8 @@ pub const ROW_HEIGHT: f32 = 28.0;
 const TALL_ROW_HEIGHT: f32 = 46.0;
 /// What a tall row leaves free at its left.
 const INDENT: f32 = 28.0;
+/// Of a column in a table that scrolls sideways.
+const WIDEST_TEXT: f32 = 280.0;
 
 /// The names of columns, each with its heading. Fractions under a heading that ends in `%` are shown
 /// as percentages. A column with no heading is not shown, but the filter searches it.
@@ -32,8 +34,10 @@ pub struct TableView {
     headings: Headings,
     /// Whether each cell leads somewhere of its own.
     linked: bool,
-    /// Whether the numbers under `headings` have three decimals, and not one.
-    precise: bool,
+    /// Of the numbers under `headings`.
+    digits: Digits,
+    /// With this, columns that do not fit scroll sideways. It tells what the column with a name holds.
+    about: Option<fn(&str) -> &'static str>,
     filter: String,
     sort: Sort,
     rows: Rows,
@@ -42,11 +46,18 @@ pub struct TableView {
     order: Vec<usize>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Digits {
+    #[default]
+    OneDecimal,
+    ThreeDecimals,
+    Significant,
+}
+
 struct Shown {
     at: usize,
     heading: String,
-    /// Its numbers have one decimal.
-    brief: bool,
+    digits: Digits,
     /// The columns with the ends of its interval.
     interval: Option<(usize, usize)>,
 }
@@ -55,7 +66,8 @@ impl Shown {
     fn format(&self, cell: &Cell) -> String {
         match cell {
             Cell::Real(value) if self.heading.ends_with('%') => format!("{:.1}", 100.0 * value),
-            Cell::Real(value) if self.brief => format!("{value:.1}"),
+            Cell::Real(value) if self.digits == Digits::OneDecimal => format!("{value:.1}"),
+            Cell::Real(value) if self.digits == Digits::Significant => significant(*value),
             Cell::Integer(number @ 0..) => grouped(*number as usize),
             Cell::Boolean(value) => if *value { "yes" } else { "no" }.into(),
             Cell::Null => "–".into(),
@@ -69,6 +81,14 @@ impl Shown {
             |(low, high): (usize, usize)| format!("  [{}, {}]", self.format(&row[low]), self.format(&row[high]));
         [self.format(&row[self.at]), self.interval.map(range).unwrap_or_default()]
     }
+}
+
+/// A qualified name loses as many of its packages as it must to fit a width.
+fn tail(name: &str, width: f32) -> String {
+    let fits = |text: &str| 6.9 * text.len() as f32 <= width;
+    let rests = name.match_indices('.').map(|(at, _)| &name[at + 1..]);
+    let rest = rests.reduce(|rest, shorter| if fits(rest) { rest } else { shorter }).filter(|_| !fits(name));
+    rest.map_or(name.into(), |rest| format!("…{rest}"))
 }
 
 fn compare(a: &Cell, b: &Cell) -> Ordering {
@@ -85,7 +105,7 @@ impl TableView {
         Self { hidden, ..Self::default() }
     }
 
-    /// A column `x` is shown with its interval if the table has `x_low` and `x_high`.
+    /// A column `x` is shown with its interval if the table has `x_low` and `x_high`, or `low` and `high` after it.
     pub fn showing(headings: Headings) -> Self {
         Self { headings, ..Self::default() }
     }
@@ -102,7 +122,16 @@ impl TableView {
     }
 
     pub fn precise(self) -> Self {
-        Self { precise: true, ..self }
+        Self { digits: Digits::ThreeDecimals, ..self }
+    }
+
+    pub fn significant(self) -> Self {
+        Self { digits: Digits::Significant, ..self }
+    }
+
+    /// For more columns than may fit. Those without a heading keep their names as they are.
+    pub fn wide(self, about: fn(&str) -> &'static str) -> Self {
+        Self { about: Some(about), ..self }
     }
 
     /// The filter and the export button, from the right. On a click, gives the rows as shown.
@@ -137,13 +166,21 @@ impl TableView {
     fn columns(&self, table: &Table) -> Vec<Shown> {
         if self.headings.is_empty() {
             let visible = table.columns.iter().enumerate().filter(|(_, (name, _))| !self.hidden.contains(name));
+            let heading = |name: &str| if self.about.is_some() { name.into() } else { heading_of(name) };
             return visible
-                .map(|(at, (name, _))| Shown { at, heading: heading_of(name), brief: false, interval: None })
+                .map(|(at, (name, _))| Shown {
+                    at,
+                    heading: heading(name),
+                    digits: Digits::ThreeDecimals,
+                    interval: None,
+                })
                 .collect();
         }
         let shown = |&(name, heading): &(&str, &str)| {
-            let interval = table.column(&format!("{name}_low")).zip(table.column(&format!("{name}_high")));
-            Some(Shown { at: table.column(name)?, heading: heading.into(), brief: !self.precise, interval })
+            let ends = |prefix: &str| table.column(&format!("{prefix}low")).zip(table.column(&format!("{prefix}high")));
+            let at = table.column(name)?;
+            let interval = ends(&format!("{name}_")).or(ends("").filter(|&(low, _)| low == at + 1));
+            Some(Shown { at, heading: heading.into(), digits: self.digits, interval })
         };
         let mut columns: Vec<_> = self.headings.iter().filter_map(shown).collect();
         columns.sort_by_key(|column| column.heading.is_empty());
@@ -157,7 +194,8 @@ impl TableView {
         }
         let (filter, columns) = (self.filter.to_lowercase(), self.columns(table));
         let matches = |row: &[Cell]| {
-            let text = columns.iter().map(|it| row[it.at].rounded() + " ").collect::<String>().to_lowercase();
+            let searched = columns.iter().filter(|it| self.about.is_none() || table.columns[it.at].1 == Type::Text);
+            let text = searched.map(|it| row[it.at].rounded() + " ").collect::<String>().to_lowercase();
             filter.split_whitespace().all(|word| text.contains(word))
         };
         self.order = (0..table.rows.len()).filter(|&at| filter.is_empty() || matches(&table.rows[at])).collect();
@@ -188,7 +226,6 @@ impl TableView {
         let mut shown = self.columns(table);
         shown.retain(|column| !column.heading.is_empty());
         let kind = |column: &Shown| table.columns[column.at].1;
-        let align = |column| if matches!(kind(column), Type::Integer | Type::Real) { Align::Max } else { Align::Min };
         let width = |(place, column): (usize, &Shown)| {
             let longest = table.rows.iter().take(50).map(|row| column.texts(row).concat().len().min(60)).max();
             let letters = longest.unwrap_or(0).max(column.heading.len()).max(2) as f32;
@@ -200,10 +237,34 @@ impl TableView {
         };
         let mut span = ui.available_rect_before_wrap().x_range();
         span.min += if extra.is_some() { INDENT } else { 0.0 };
-        let places = rows::columns(span, &shown.iter().enumerate().map(width).collect::<Vec<_>>());
+        let widths: Vec<_> = shown.iter().enumerate().map(width).collect();
+        let natural = |width: &Width| match *width {
+            Width::Fixed(points) => points,
+            Width::Share(letters) => (7.0 * letters).min(WIDEST_TEXT),
+        };
+        let natural: Vec<_> = widths.iter().map(natural).collect();
+        if self.about.is_some() && natural.iter().sum::<f32>() > rows::room(span.span(), widths.len()) {
+            return rows::sideways(ui, &natural, None, |ui, places| {
+                self.draw(ui, table, (&shown, places), selected, None)
+            });
+        }
+        self.draw(ui, table, (&shown, &rows::columns(span, &widths)), selected, extra)
+    }
+
+    fn draw(
+        &mut self,
+        ui: &mut Ui,
+        table: &Arc<Table>,
+        (shown, places): (&[Shown], &[Rangef]),
+        selected: Option<usize>,
+        extra: Option<Extra>,
+    ) -> Option<(usize, &'static str)> {
+        let is_number = |column: &Shown| matches!(table.columns[column.at].1, Type::Integer | Type::Real);
+        let (align, about) = (|column| if is_number(column) { Align::Max } else { Align::Min }, self.about);
         let names: Vec<_> = shown.iter().map(|column| (&column.heading, align(column))).collect();
         ui.spacing_mut().item_spacing.y = 0.0;
-        rows::header(ui, &places, &names, &mut self.sort);
+        let explain = |place: usize| about.map_or("", |about| about(table.columns[shown[place].at].0));
+        rows::explained_header(ui, places, &names, &mut self.sort, explain);
         self.arrange(table);
         if self.order.is_empty() {
             let text = if table.rows.is_empty() { "There are none." } else { "No row matches the filter." };
@@ -222,11 +283,13 @@ impl TableView {
                 let (icon, lower) = (upper.left_center() + vec2(23.0, 0.0), upper.with_min_y(upper.center().y));
                 let lower = lower.with_max_y(upper.bottom() - 5.0);
                 upper = lower.translate(vec2(0.0, -lower.height()));
-                words.insert(0, extra(ui, row, icon, lower.with_min_x(places[0].min).with_max_x(span.max - 14.0)));
+                words.insert(0, extra(ui, row, icon, lower.with_min_x(places[0].min).with_max_x(lower.right() - 14.0)));
             }
             response.widget_info(|| WidgetInfo::labeled(Role::Row, true, words.join(", ")));
             clicked = clicked.or(response.clicked().then_some((row, table.columns[shown[0].at].0)));
-            for (([text, interval], span), column) in texts.iter().zip(&places).zip(&shown) {
+            for (([text, interval], span), column) in
+                texts.iter().zip(places).zip(shown).filter(|it| it.0.1.span() > 0.0)
+            {
                 let (cell, name) = (Rect::from_x_y_ranges(*span, upper.y_range()), table.columns[column.at].0);
                 let link = linked
                     .then(|| ui.interact(cell.expand2(vec2(7.0, 0.0)), response.id.with(name), egui::Sense::CLICK));
@@ -238,9 +301,10 @@ impl TableView {
                     clicked =
                         clicked.or(link.on_hover_cursor(CursorIcon::PointingHand).clicked().then_some((row, name)));
                 }
-                let mut job = line(text, theme::regular(12.5), if lit { tokens.accent } else { tokens.text });
+                let tail = if about.is_some() && name == "class" { tail(text, span.span()) } else { text.into() };
+                let mut job = line(&tail, theme::regular(12.5), if lit { tokens.accent } else { tokens.text });
                 job.append(interval, 0.0, TextFormat::simple(theme::regular(11.5), tokens.faint));
-                if paint_line(ui, cell, align(column), job) && ui.rect_contains_pointer(cell) {
+                if (paint_line(ui, cell, align(column), job) || tail != *text) && ui.rect_contains_pointer(cell) {
                     response.show_tooltip_text(text);
                 }
             }

@@ -3,19 +3,15 @@
 use super::queries::rules_row;
 use crate::app::action::Action;
 use crate::app::dialogs::model_field::ModelField;
-use crate::app::dialogs::{Chrome, Form, Reply, given, name_row, row};
-use crate::app::theme;
+use crate::app::dialogs::{Chrome, Form, Reply, given, name_row, names, prompts, row};
 use crate::app::work::Work;
 use crate::engine::cache::generate::{GenerateRequest, MAX_COUNT, Prompts, Source, Task};
 use crate::engine::cache::set::QuerySet;
 use crate::engine::run::Request;
-use crate::views::widgets::button::Button;
 use crate::views::widgets::path_field::{PathField, Pick};
-use crate::views::widgets::{bar, caption, heading_of, number, optional_number, segments, text_field};
-use egui::{DragValue, ScrollArea, TextEdit, Ui};
-use lucide_icons::Icon;
+use crate::views::widgets::{number, optional_number, segments, text_field};
+use egui::{DragValue, Ui};
 use std::path::{Path, PathBuf};
-use strum::VariantArray;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
@@ -87,31 +83,8 @@ impl Generate {
             })
         });
         rules_row(ui, &mut request.rules);
-        row(ui, "Prompts", |ui| {
-            let name = if request.prompts == Prompts::default() { "Edit the prompts" } else { "Edit your prompts" };
-            self.editing = ui.add(Button::new(name).icon(Icon::Pencil)).clicked().then_some(Task::Facts);
-        });
+        self.editing = row(ui, "Prompts", |ui| prompts::button(ui, &request.prompts, &Prompts::default()));
         name_row(ui, &mut self.name);
-    }
-
-    fn edit(&mut self, ui: &mut Ui, chrome: &Chrome, mut task: Task) {
-        chrome.heading(ui, "Prompts", "Jinja templates. What follows “=== reply ===” begins a local model's reply.");
-        let tasks: Vec<_> = Task::VARIANTS.iter().map(|&it| (it, heading_of(&it.to_string()))).collect();
-        segments(ui, &mut task, &tasks);
-        let template = self.request.prompts.0.entry(task).or_default();
-        ScrollArea::vertical().id_salt(task as usize).max_height(ui.available_height() - 60.0).show(ui, |ui| {
-            let field = TextEdit::multiline(template).font(theme::mono(12.0)).margin(8).desired_rows(18);
-            ui.add(field.desired_width(f32::INFINITY)).accessible_name(format!("The {task} prompt"));
-        });
-        self.editing = Some(task);
-        let note =
-            |ui: &mut Ui| _ = ui.label(caption(ui, "Edited prompts are saved in a folder beside the workspace."));
-        bar(ui, note, |ui| {
-            self.editing.take_if(|_| ui.add(Button::new("Done").primary()).clicked());
-            if ui.add(Button::new("Restore this one")).clicked() {
-                *template = Prompts::default().0.remove(&task).unwrap_or_default();
-            }
-        });
     }
 }
 
@@ -126,7 +99,9 @@ impl Form for Generate {
 
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply> {
         if let Some(task) = self.editing {
-            self.edit(ui, chrome, task);
+            let purpose = "Jinja templates. What follows “=== reply ===” begins a local model's reply.";
+            chrome.heading(ui, "Prompts", purpose);
+            self.editing = prompts::edit(ui, task, &mut self.request.prompts, &Prompts::default());
             return None;
         }
         chrome.heading(ui, "Generate queries", "Facts, a question for each, its variations, and hard negatives.");
@@ -137,7 +112,7 @@ impl Form for Generate {
             name: given(&self.name),
             model: self.model.choice(),
             embedder: self.embedder.choice(),
-            terms: self.terms.split(',').filter_map(given).collect(),
+            terms: names(&self.terms),
             prompts_folder: self.request.prompts.folder_beside(&Prompts::default(), &self.workspace),
             ..self.request.clone()
         });

@@ -35,7 +35,7 @@ impl Advanced {
     }
 
     /// Unless told otherwise, each `unit` of the work is stopped after `usual` seconds.
-    pub(super) fn ui(&mut self, ui: &mut Ui, usual: u64, unit: &str) {
+    pub fn ui(&mut self, ui: &mut Ui, usual: u64, unit: &str) {
         let arrow = if self.open { Icon::ChevronDown } else { Icon::ChevronRight };
         self.open ^= row(ui, "", |ui| ui.add(Button::new("Advanced").icon(arrow).quiet()).clicked());
         if !self.open {
@@ -58,7 +58,7 @@ impl Advanced {
     }
 
     /// Nothing is allowed yet.
-    pub(super) fn settings(&self) -> Settings {
+    pub fn settings(&self) -> Settings {
         Settings {
             jdk: self.jdk.path(),
             tools: self.tools.path(),

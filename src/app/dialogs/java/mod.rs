@@ -15,8 +15,3 @@ pub use test::Test;
 pub use verify::Verify;
 
 const WIDTH: f32 = 640.0;
-
-/// What was typed as a list with commas.
-fn names(text: &str) -> Vec<String> {
-    text.split(',').filter_map(super::given).collect()
-}

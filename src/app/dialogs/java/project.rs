@@ -8,18 +8,28 @@ use egui::Ui;
 
 pub struct Project {
     sample: bool,
+    /// The sample that is offered.
+    built_in: Origin,
     folder: PathField,
 }
 
 impl Project {
     pub fn of(origin: Option<&Origin>) -> Self {
-        Self { sample: false, folder: origin.and_then(Origin::folder).map(PathField::of).unwrap_or_default() }
+        let folder = origin.and_then(Origin::folder).map(PathField::of).unwrap_or_default();
+        Self { sample: false, built_in: Origin::Sample, folder }
     }
 
-    pub(super) fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) {
+    /// For the ability study, whose sample is the data structures.
+    pub fn of_subjects(origin: Option<&Origin>) -> Self {
+        Self { sample: origin == Some(&Origin::Structures), built_in: Origin::Structures, ..Self::of(origin) }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) {
         row(ui, "Project", |ui| {
             segments(ui, &mut self.sample, &[(false, "A folder"), (true, "The sample")]);
-            if self.sample {
+            if self.sample && self.built_in == Origin::Structures {
+                ui.label(caption(ui, "Eleven data structures, each with a repOK invariant."));
+            } else if self.sample {
                 ui.label(caption(ui, "A small lending library, which Maven builds."));
             } else {
                 chrome.focus(&self.folder.ui(ui, "Project", "The folder of a Maven or Gradle project", Pick::Folder));
@@ -27,7 +37,7 @@ impl Project {
         });
     }
 
-    pub(super) fn origin(&self) -> Option<Origin> {
-        if self.sample { Some(Origin::Sample) } else { self.folder.path().map(Origin::Folder) }
+    pub fn origin(&self) -> Option<Origin> {
+        if self.sample { Some(self.built_in.clone()) } else { self.folder.path().map(Origin::Folder) }
     }
 }

@@ -1,7 +1,7 @@
 //! The form that runs a project's tests, or test sources against it.
 
-use super::{Advanced, Project, names};
-use crate::app::dialogs::{Chrome, Form, Reply, given, row};
+use super::{Advanced, Project};
+use crate::app::dialogs::{Chrome, Form, Reply, given, names, row};
 use crate::engine::coverage::suite::{CLASS_SECONDS, SOURCE_SECONDS, SuiteRequest};
 use crate::engine::run::Request;
 use crate::views::widgets::path_field::{PathField, Pick};

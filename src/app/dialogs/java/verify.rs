@@ -1,7 +1,7 @@
 //! The form that runs generators' answers in their tests.
 
-use super::{Advanced, names};
-use crate::app::dialogs::{Chrome, Form, Reply, row};
+use super::Advanced;
+use crate::app::dialogs::{Chrome, Form, Reply, names, row};
 use crate::engine::assertion::dataset::{Dataset, Split};
 use crate::engine::assertion::verify::{MAX_MUTANTS, SECONDS, VerifyRequest};
 use crate::engine::report::count;
