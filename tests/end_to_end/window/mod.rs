@@ -1,5 +1,6 @@
 //! The window, used through its accessibility tree, with the command line as the witness.
 
+mod ability;
 mod assertions;
 mod cache;
 mod coverage;
