@@ -60,7 +60,7 @@ impl Fit {
     }
 
     /// Whether it predicts a held-out subject better than a mean does.
-    fn predicts(&self) -> bool {
+    pub fn predicts(&self) -> bool {
         self.cv_r2.is_some_and(|r2| r2 > self.baseline_cv_r2.unwrap_or(0.0).max(0.0))
     }
 }
