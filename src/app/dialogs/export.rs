@@ -3,7 +3,7 @@ use crate::app::action::Action;
 use crate::app::session::Snapshot;
 use crate::app::theme::tokens;
 use crate::app::work::Work;
-use crate::engine::export::{self, AbilityScope, TableName};
+use crate::engine::export::{self, AbilityScope, Scope, TableName};
 use crate::engine::report::count;
 use crate::engine::report::figure::{Drawing, Picture};
 use crate::engine::report::table::{Format, Table};
@@ -31,7 +31,8 @@ impl Source {
     }
 
     pub fn experiment(ability: AbilityScope) -> Self {
-        Source::Experiment(export::Export { table: TableName::Passes, ability, ..export::Export::default() }.into())
+        let scope = Scope { ability, ..Scope::default() }.into();
+        Source::Experiment(export::Export { table: TableName::Passes, scope, ..export::Export::default() }.into())
     }
 
     fn name(&self) -> &'static str {
