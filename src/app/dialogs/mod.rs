@@ -40,6 +40,11 @@ pub trait Form {
         560.0
     }
 
+    /// About how high it is, which decides how far down the window it begins.
+    fn height(&self) -> f32 {
+        600.0
+    }
+
     /// Whether it stands over the list, so that the triple beside it can still be read.
     fn is_aside(&self) -> bool {
         false
@@ -81,7 +86,7 @@ impl Dialog {
         self.chrome.entered =
             !on_button && !editing && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         let id = Id::unique("dialog");
-        let top = (ui.content_rect().height() - 600.0).clamp(48.0, 400.0) / 2.0;
+        let top = (ui.content_rect().height() - self.form.height()).clamp(48.0, 400.0) / 2.0;
         let (anchor, left, shade) = match self.form.is_aside() {
             true => (Align2::LEFT_TOP, 92.0, 20),
             false => (Align2::CENTER_TOP, 0.0, if ui.visuals().dark_mode { 140 } else { 70 }),
@@ -151,7 +156,8 @@ impl Chrome {
             ui.add_space(2.0);
             ui.label(caption(ui, "The same from the command line"));
             ui.add_space(-6.0);
-            widgets::command_box(ui, &command);
+            let area = egui::ScrollArea::vertical().id_salt("command").max_height(100.0).min_scrolled_height(100.0);
+            area.show(ui, |ui| widgets::command_box(ui, &command));
         }
         if let Some(error) = &self.error {
             widgets::error(ui, error);

@@ -59,7 +59,7 @@ impl Cells for Experiment {
         paint_line(ui, text, Align::Min, left);
         let right = match score.mean_branch {
             _ if score.attempts < planned => format!("{}/{planned}", score.attempts),
-            Some(coverage) if rect.width() > 210.0 => format!("{:.0}% covered", 100.0 * coverage),
+            Some(coverage) if rect.width() > 195.0 => format!("{:.0}% covered", 100.0 * coverage),
             Some(coverage) => format!("{:.0}%", 100.0 * coverage),
             None => String::new(),
         };

@@ -10,12 +10,17 @@ use crate::views::widgets::code::{CodeView, Excerpt};
 use crate::views::widgets::grid::Cells;
 use crate::views::widgets::page::page;
 use crate::views::widgets::{bar, caption, card, fact, screen, significant, tag};
-use egui::{Frame, Label, Panel, ScrollArea, Ui};
+use egui::{Frame, Panel, ScrollArea, Ui};
 use lucide_icons::Icon;
 
-#[derive(Default)]
 pub struct ClassView {
     code: CodeView,
+}
+
+impl Default for ClassView {
+    fn default() -> Self {
+        Self { code: CodeView::paged() }
+    }
 }
 
 fn metric(ui: &mut Ui, name: &str, value: Option<f64>) {
@@ -85,7 +90,7 @@ pub fn row(ui: &mut Ui, analysed: &Analysed, at: usize, actions: &mut Vec<Action
     };
     page(ui, |ui| {
         card(ui, |ui| {
-            ui.add(Label::new(tag(ui, "The outcome and the metrics of this row")));
+            ui.label(tag(ui, "The outcome and the metrics of this row"));
             ui.spacing_mut().item_spacing.x = 48.0;
             ui.columns(COLUMNS, list);
         })

@@ -103,14 +103,14 @@ impl Correlations {
     fn heatmap(&mut self, ui: &mut Ui, analysed: &Analysed, actions: &mut Vec<Action>) {
         let matrix = &analysed.matrix;
         screen::strip(ui, "heading", |ui| {
-            bar(ui, heading(&format!("{} with {}", matrix.value_title, analysed.outcome.to_lowercase())), |ui| {
+            bar(ui, heading(&format!("{} · {}", matrix.value_title, analysed.outcome)), |ui| {
                 actions.extend(export(ui, "heatmap", matrix));
                 self.grid.search(ui, "metrics");
             })
         });
         let foot = Frame::new().inner_margin(egui::Margin::symmetric(14, 2));
         Panel::bottom("key").resizable(false).frame(foot).show(ui, |ui| {
-            let note = format!("* {}, by Benjamini-Hochberg over all cells", matrix.mark_title);
+            let note = format!("* {}, by Benjamini-Hochberg", matrix.mark_title);
             bar(ui, |ui| _ = ui.label(caption(ui, note)), heatmap::scale);
         });
         self.grid.ui(ui, analysed);
@@ -142,7 +142,7 @@ impl Correlations {
             Some(metrics::about(&plot.x_title)).filter(|about| !about.is_empty()).map(|about| format!("{about}. "));
         let model = analyses[place.1].model.as_ref().map(|model| format!("{model}: ")).unwrap_or_default();
         let note = format!("{}{model}{}", about.unwrap_or_default(), analysed.words(place));
-        ui.add(Label::new(caption(ui, note)).truncate());
+        ui.add(Label::new(caption(ui, note)).wrap());
         let opens = if self.table.is_some() { "Click to open the row" } else { "Click to open the class" };
         let height = (0.3 * ui.content_rect().height()).max(220.0);
         let Some((series, point)) = area(ui, height, |ui| scatter::ui(ui, plot, opens)) else { return };

@@ -72,6 +72,7 @@ fn experiments(ui: &mut Ui, shown: &[i64], all: &[(i64, String)]) -> Option<Vec<
 /// Where state coverage looks for the fields that a suite reaches. `shown` is the mode of the figures on screen.
 pub fn mode(ui: &mut Ui, shown: Mode, wanted: &mut Option<Mode>) {
     let mut mode = shown;
+    ui.add_space(4.0);
     ui.label(muted(ui, "State coverage of"));
     segments(ui, &mut mode, &[(Mode::Test, "Whole tests"), (Mode::Oracle, "Assertions")]);
     if mode != shown {

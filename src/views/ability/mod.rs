@@ -253,7 +253,7 @@ fn welcome(ui: &mut Ui, experimenting: bool, actions: &mut Vec<Action>) {
             actions,
         );
         offer(ui, Button::new("Analyse a table…").icon(Icon::Table).quiet(), AbilityForm::Table, actions);
-        ui.label(caption(ui, "The sample needs Maven and a JDK. You are asked before a download or a build."));
+        ui.label(caption(ui, "The sample needs Maven and a JDK. You are asked before a download."));
     });
 }
 

@@ -73,6 +73,7 @@ impl TranscriptView {
             if place.multi {
                 ui.horizontal_wrapped(|ui| self.passes(ui, passes));
             }
+            ui.add_space(2.0);
             figures(ui, pass);
             if !messages.is_empty() {
                 ui.add_space(2.0);

@@ -187,6 +187,8 @@ impl Mark {
 pub struct CodeView {
     /// It shows text that is not all Java, so it colours nothing.
     plain: bool,
+    /// The keys that turn pages scroll it.
+    paged: bool,
     wrapped: Option<(Excerpt, usize)>,
     rows: Vec<Row>,
     /// The line that it was last scrolled to.
@@ -194,6 +196,10 @@ pub struct CodeView {
 }
 
 impl CodeView {
+    pub fn paged() -> Self {
+        Self { paged: true, ..Self::default() }
+    }
+
     pub fn plain() -> Self {
         Self { plain: true, ..Self::default() }
     }
@@ -239,6 +245,9 @@ impl CodeView {
         }
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, visible| {
+            if self.paged {
+                super::page::scroll_by_keys(ui);
+            }
             let corner = ui.cursor().min;
             let mut line = self.rows.iter().take(visible.start).rev().find_map(|row| row.number);
             for (at, row) in self.rows[visible].iter().enumerate() {

@@ -145,12 +145,10 @@ impl Grid {
                     let color = if link.hovered() { tokens.accent } else { tokens.text };
                     paint_line(ui, inner, Align::Min, line(name, theme::regular(12.5), color));
                 }
+                clicked = clicked.or(link.clicked().then_some((row, column)));
                 if link.hovered() {
                     let hint = if column.is_some() { words() } else { format!("{name}\n{}", cells.about(row)) };
-                    let link = link.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(hint.trim_end());
-                    clicked = clicked.or(link.clicked().then_some((row, column)));
-                } else if link.clicked() {
-                    clicked = Some((row, column));
+                    link.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(hint.trim_end());
                 }
             }
         });

@@ -21,7 +21,7 @@ pub fn page(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| Frame::new().inner_margin(16).show(ui, spaced));
 }
 
-fn scroll_by_keys(ui: &Ui) {
+pub(super) fn scroll_by_keys(ui: &Ui) {
     let (screenful, whole) = (0.85 * ui.clip_rect().height(), 1e6);
     let keys = [(Key::PageUp, screenful), (Key::PageDown, -screenful), (Key::Home, whole), (Key::End, -whole)];
     let pressed = keys.into_iter().find(|(key, _)| ui.input(|input| input.key_pressed(*key)));

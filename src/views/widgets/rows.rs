@@ -2,6 +2,7 @@
 
 use super::{line, paint_icon, paint_line};
 use crate::app::theme::{self, tokens};
+use egui::scroll_area::ScrollBarVisibility;
 use egui::{Align, Rangef, Rect, Response, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, pos2, vec2};
 use lucide_icons::Icon;
 
@@ -51,6 +52,10 @@ pub fn sideways<R>(
         return draw(ui, &places);
     }
     let mut area = ScrollArea::horizontal().auto_shrink(false);
+    // egui would draw the bar at the page's edge while the table's own is scrolled out of sight.
+    if outer.bottom() > ui.clip_rect().bottom() + 4.0 {
+        area = area.scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
+    }
     if let Some(column) = reveal {
         area = area.horizontal_scroll_offset(beyond(column));
     }

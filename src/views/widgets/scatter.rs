@@ -3,6 +3,7 @@
 use super::series::{REACH, colour, legend};
 use super::{percent, plot, significant};
 use crate::app::theme::{self, tokens};
+use crate::engine::report::listed;
 use crate::engine::report::scale::Scale;
 use crate::engine::report::scatter::{Scatter, Series};
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Ui, vec2};
@@ -20,8 +21,10 @@ type Dot = (usize, usize, Pos2);
 pub fn ui(ui: &mut Ui, scatter: &Scatter, opens: &str) -> Option<(usize, usize)> {
     let chart = scatter.axes();
     let singled_out = legend(ui, &chart);
-    let (across, up) = (chart.x_scale(), chart.y_scale());
-    let (side, headroom) = (0.04 * (across.high - across.low), 0.06 * (up.high - up.low));
+    let xs = scatter.series.iter().flat_map(|series| &series.points).map(|mark| mark.x);
+    let (low, high) = xs.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+    let (across, up) = (if low < high { Scale::between(low, high) } else { chart.x_scale() }, chart.y_scale());
+    let (side, headroom) = (0.06 * (across.high - across.low), 0.06 * (up.high - up.low));
     let shape = [across.low - side, across.high + side, up.low - headroom, up.high + headroom];
     let x_label = |mark: GridMark, _: &_| Scale { step: mark.step_size, ..across }.label(mark.value);
     let y_label = |mark: GridMark, _: &_| chart.y_label(mark.value, &Scale { step: mark.step_size, ..up });
@@ -63,8 +66,11 @@ pub fn ui(ui: &mut Ui, scatter: &Scatter, opens: &str) -> Option<(usize, usize)>
     let plain = |value: f64| if value.fract() == 0.0 { value.to_string() } else { significant(value) };
     let (x, y) = (plain(mark.x), if scatter.fractions { percent(mark.y) } else { plain(mark.y) });
     let who = if mark.label.is_empty() { name.clone() } else { format!("{} · {name}", mark.label) };
-    let hint = format!("{who}\n{}: {x}\n{}: {y}\n{opens}", scatter.x_title, scatter.y_title);
-    plot::offer(shown.response, hint.trim_end().into()).then_some((series, at))
+    let others = together(scatter, &dots, place).into_iter().filter(|dot| (dot.0, dot.1) != (series, at));
+    let others: Vec<_> = others.map(|dot| &scatter.series[dot.0].points[dot.1].label).collect();
+    let others = if others.is_empty() { String::new() } else { format!("Also here: {}\n", listed(&others)) };
+    let hint = format!("{who}\n{}: {x}\n{}: {y}\n{others}{opens}", scatter.x_title, scatter.y_title);
+    plot::offer(shown.response, hint).then_some((series, at))
 }
 
 fn place(transform: &PlotTransform, x: f64, y: f64) -> Pos2 {
@@ -106,17 +112,29 @@ fn lines(painter: &Painter, transform: &PlotTransform, series: &Series, ink: Col
     }
 }
 
+/// The named points that are drawn in one place, the one on top first.
+fn together<'a>(scatter: &Scatter, dots: &'a [Dot], place: Pos2) -> Vec<&'a Dot> {
+    let is_named = |dot: &&Dot| !scatter.series[dot.0].points[dot.1].label.is_empty();
+    dots.iter().rev().filter(|dot| dot.2.distance(place) < 1.0).filter(is_named).collect()
+}
+
 /// Puts each name on the first free side of its point. A name with no room is left out.
 fn labels(ui: &Ui, painter: &Painter, scatter: &Scatter, dots: &[Dot]) {
     let mut taken: Vec<_> = dots.iter().map(|dot| Rect::from_center_size(dot.2, vec2(8.0, 8.0))).collect();
-    for &(series, at, place) in dots {
-        let name = super::line(&scatter.series[series].points[at].label, theme::regular(11.0), tokens(ui).muted);
+    for dot @ &(series, at, place) in dots {
+        let together = together(scatter, dots, place);
+        if together.first() != Some(&dot) {
+            continue;
+        }
+        let (label, others) = (&scatter.series[series].points[at].label, together.len() - 1);
+        let label = if others == 0 { label.clone() } else { format!("{label} +{others}") };
+        let name = super::line(&label, theme::regular(11.0), tokens(ui).muted);
         let name = painter.layout_job(name);
         let sides = [Align2::LEFT_CENTER, Align2::RIGHT_CENTER, Align2::CENTER_BOTTOM, Align2::CENTER_TOP];
         let mut areas = sides.into_iter().map(|side| side.anchor_size(place - 7.0 * side.to_sign(), name.size()));
         let is_free =
             |area: &Rect| painter.clip_rect().contains_rect(*area) && !taken.iter().any(|it| it.intersects(*area));
-        if let Some(area) = areas.find(is_free).filter(|_| !name.is_empty()) {
+        if let Some(area) = areas.find(is_free) {
             taken.push(area);
             painter.galley(area.min, name, tokens(ui).muted);
         }

@@ -85,7 +85,7 @@ impl Shown {
 
 /// A qualified name loses as many of its packages as it must to fit a width.
 fn tail(name: &str, width: f32) -> String {
-    let fits = |text: &str| 6.9 * text.len() as f32 <= width;
+    let fits = |text: &str| 6.6 * text.len() as f32 <= width;
     let rests = name.match_indices('.').map(|(at, _)| &name[at + 1..]);
     let rest = rests.reduce(|rest, shorter| if fits(rest) { rest } else { shorter }).filter(|_| !fits(name));
     rest.map_or(name.into(), |rest| format!("…{rest}"))

@@ -8,9 +8,10 @@ use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 
 impl User {
-    /// Chooses from a menu.
+    /// From the menu whose name has these words.
     fn chooses(&mut self, menu: &str, entry: &str) {
-        self.clicks(menu);
+        self.0.get_by_label_contains(menu).click();
+        self.waits();
         self.0.get_by_label(entry).click();
         self.waits();
     }
@@ -34,7 +35,7 @@ fn an_experiment_from_the_form_fills_the_grid_whose_cells_open_their_transcripts
         user.clicks("A folder");
         user.fills("Project", &desk.path("shop").to_string_lossy());
         user.clicks("Remove model 2");
-        user.chooses("Model 1: SmolLM2-135M-Instruct · 273 MB", "Another…");
+        user.chooses("Model 1: SmolLM2-135M", "Another…");
         user.fills("Hub id or folder", "openai:m");
         user.retypes("Model 1's endpoint", &format!("{}/v1", server.url));
         user.fills("Model 1's price", "2/x");
@@ -53,6 +54,7 @@ fn an_experiment_from_the_form_fills_the_grid_whose_cells_open_their_transcripts
         user.presses(Modifiers::NONE, Key::Escape);
         assert_eq!(user.rows().len(), 3);
         user.types("r");
+        user.0.remove_cursor();
         user.picks("Causes of failure", 0);
         assert!(user.rows().len() == 1 && user.sees("expected: <4> but was: <3>") && user.sees("TillGeneratedTest"));
         user.types("t");
@@ -99,6 +101,7 @@ fn a_table_is_analysed_as_on_the_command_line_and_a_folder_is_measured() {
     user.clicks("Export coefficients");
     user.clicks("Write the file");
     assert_eq!(desk.read("coefficients.csv"), desk.read("expected.csv"));
+    user.0.remove_cursor();
     user.picks("passed against size", 3);
     assert!(user.sees("C3") && user.sees("The outcome and the metrics".to_uppercase().as_str()));
     user.presses(Modifiers::NONE, Key::Escape);

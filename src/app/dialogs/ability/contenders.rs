@@ -53,12 +53,17 @@ impl Contenders {
 
     /// Or what they still need.
     pub fn chosen(&self) -> Result<Vec<Contender>, &'static str> {
-        let contender = |(field, price): &(ModelField, String)| {
+        let contender = |(field, price): &(ModelField, String)| -> Result<_, &'static str> {
             let model =
                 Some(field.choice()).filter(|it| !it.model.is_empty()).ok_or("name each model, or remove it")?;
             Ok(Contender { model, price: given(price).map(|price| price.parse()).transpose()? })
         };
-        self.rows.iter().map(contender).collect()
+        let mut all = self.rows.iter().map(contender).collect::<Result<Vec<_>, _>>()?;
+        // The command takes a price for every model or for none.
+        if all.iter().any(|it| it.price.is_some()) {
+            all.iter_mut().for_each(|it| _ = it.price.get_or_insert_default());
+        }
+        Ok(all)
     }
 
     /// The same work, after the offer to download each model that is not here.

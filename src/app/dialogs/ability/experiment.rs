@@ -116,6 +116,10 @@ impl Form for Experiment {
         super::WIDTH
     }
 
+    fn height(&self) -> f32 {
+        780.0
+    }
+
     fn edits_lines(&self) -> bool {
         self.editing.is_some()
     }
