@@ -1,5 +1,6 @@
 //! The modal dialogs, and what they have in common: a title, rows of fields, an error, two buttons.
 
+pub mod ability;
 pub mod cache;
 pub mod candidates;
 pub mod confirm;
@@ -16,6 +17,8 @@ pub mod sample;
 pub mod suggest;
 pub mod train;
 pub mod workspace;
+
+mod prompts;
 
 use super::action::Action;
 use super::theme::tokens;
@@ -35,6 +38,11 @@ pub enum Reply {
 pub trait Form {
     fn width(&self) -> f32 {
         560.0
+    }
+
+    /// About how high it is, which decides how far down the window it begins.
+    fn height(&self) -> f32 {
+        600.0
     }
 
     /// Whether it stands over the list, so that the triple beside it can still be read.
@@ -78,7 +86,7 @@ impl Dialog {
         self.chrome.entered =
             !on_button && !editing && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         let id = Id::unique("dialog");
-        let top = (ui.content_rect().height() - 600.0).clamp(48.0, 400.0) / 2.0;
+        let top = (ui.content_rect().height() - self.form.height()).clamp(48.0, 400.0) / 2.0;
         let (anchor, left, shade) = match self.form.is_aside() {
             true => (Align2::LEFT_TOP, 92.0, 20),
             false => (Align2::CENTER_TOP, 0.0, if ui.visuals().dark_mode { 140 } else { 70 }),
@@ -124,7 +132,12 @@ impl Chrome {
 
     /// Fields that scroll once they would push the buttons out of the window.
     fn scrolled(&self, ui: &mut Ui, fields: impl FnOnce(&mut Ui)) {
-        let foot = if self.error.is_some() { 250.0 } else { 180.0 };
+        self.scrolled_above(ui, 0.0, fields);
+    }
+
+    /// The same with something of this height between them and the command.
+    fn scrolled_above(&self, ui: &mut Ui, below: f32, fields: impl FnOnce(&mut Ui)) {
+        let foot = below + if self.error.is_some() { 250.0 } else { 180.0 };
         let area = egui::ScrollArea::vertical().max_height(ui.available_height() - foot).auto_shrink([false, true]);
         area.show(ui, |ui| {
             egui::Frame::new().inner_margin(egui::Margin { right: 12, ..Default::default() }).show(ui, fields)
@@ -143,7 +156,8 @@ impl Chrome {
             ui.add_space(2.0);
             ui.label(caption(ui, "The same from the command line"));
             ui.add_space(-6.0);
-            widgets::command_box(ui, &command);
+            let area = egui::ScrollArea::vertical().id_salt("command").max_height(100.0).min_scrolled_height(100.0);
+            area.show(ui, |ui| widgets::command_box(ui, &command));
         }
         if let Some(error) = &self.error {
             widgets::error(ui, error);
@@ -165,6 +179,11 @@ fn name_row(ui: &mut Ui, name: &mut String) -> Response {
 /// What was typed into a field that may be left empty.
 fn given(text: &str) -> Option<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// What was typed as a list with commas.
+fn names(text: &str) -> Vec<String> {
+    text.split(',').filter_map(given).collect()
 }
 
 /// A list that the arrow keys move through. Gives the entry that was clicked, or chosen with Enter.
