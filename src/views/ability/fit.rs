@@ -74,7 +74,7 @@ impl FitView {
                 self.coefficients.ui(ui, &analysed.coefficients[at..=at], actions);
             }
             for warning in analysed.study.warnings.iter().chain(&analysis.warnings) {
-                widgets::warning(ui, &format!("{}: {warning}", widgets::heading_of(warning.name())));
+                widgets::warning(ui, &format!("{} ({})", warning.to_string().trim_end_matches('.'), warning.name()));
             }
         });
         card(ui, |ui| self.all.ui(ui, &analysed.tables, actions));

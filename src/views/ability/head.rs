@@ -60,6 +60,7 @@ fn experiments(ui: &mut Ui, shown: &[i64], all: &[(i64, String)]) -> Option<Vec<
     };
     Popup::menu(&button).gap(4.0).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.spacing_mut().item_spacing = egui::vec2(2.0, 1.0);
+        ui.spacing_mut().button_padding = egui::vec2(8.0, 5.0);
         ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
             all.iter().for_each(|it| chosen = ui.horizontal(|ui| entry(ui, it)).inner.or(chosen.take()));
         });

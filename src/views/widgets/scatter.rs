@@ -23,7 +23,12 @@ pub fn ui(ui: &mut Ui, scatter: &Scatter, opens: &str) -> Option<(usize, usize)>
     let singled_out = legend(ui, &chart);
     let xs = scatter.series.iter().flat_map(|series| &series.points).map(|mark| mark.x);
     let (low, high) = xs.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
-    let (across, up) = (if low < high { Scale::between(low, high) } else { chart.x_scale() }, chart.y_scale());
+    let across = match high - low {
+        span if span > 0.0 => Scale::between(low, high),
+        0.0 if low != 0.0 => Scale::between(low - low.abs(), low + low.abs()),
+        _ => chart.x_scale(),
+    };
+    let up = chart.y_scale();
     let (side, headroom) = (0.06 * (across.high - across.low), 0.06 * (up.high - up.low));
     let shape = [across.low - side, across.high + side, up.low - headroom, up.high + headroom];
     let x_label = |mark: GridMark, _: &_| Scale { step: mark.step_size, ..across }.label(mark.value);

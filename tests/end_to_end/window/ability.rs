@@ -96,7 +96,7 @@ fn a_table_is_analysed_as_on_the_command_line_and_a_folder_is_measured() {
 
     let expected = desk.json("ability analyze study.csv --subject name --outcome passed --coefficients expected.csv");
     let r = expected["correlations"][0]["r"].as_f64().unwrap();
-    assert!(user.sees(&format!("size, passed: Pearson's r {r:.3}")) && user.sees("Constant metrics"));
+    assert!(user.sees(&format!("size, passed: Pearson's r {r:.3}")) && user.sees("flat (constant-metrics)"));
     assert!(user.sees(expected["sentence"].as_str().unwrap()));
     user.clicks("Export coefficients");
     user.clicks("Write the file");
