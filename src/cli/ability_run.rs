@@ -203,16 +203,16 @@ impl Route {
             return terminal.print(&json!({ "policy": plan.sentence, "routes": table.to_json() }), &text);
         }
         let models: Vec<_> = request.attempts.models.iter().map(|it| it.model.clone()).collect();
-        let (mut request, mut counts) = (allowed(Request::Route(request.into()), workspace)?, [0.0; 2]);
+        let (mut request, mut counts) = (allowed(Request::Route(request.into()), workspace)?, [0.0; 3]);
         request.check(workspace)?;
         terminal.finish(workspace, None, |progress| {
             models.iter().try_for_each(|model| model.fetch(progress))?;
             progress.restart();
             let outcome = request.execute(workspace, progress)?;
-            counts = ["written", "classes"].map(|key| outcome.figures[key].as_f64().unwrap_or_default());
+            counts = ["written", "kept", "classes"].map(|key| outcome.figures[key].as_f64().unwrap_or_default());
             Ok(outcome)
         })?;
-        if counts[0] / counts[1] < self.require {
+        if (counts[0] + counts[1]) / counts[2] < self.require {
             terminal.fall_short(&format!("--require asks for suites of {:.0}% of the classes", 100.0 * self.require));
         }
         Ok(())

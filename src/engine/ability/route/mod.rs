@@ -13,7 +13,7 @@ use super::router::Target;
 use super::subject::{Chosen, Subjects};
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
-use crate::engine::report::{grouped, write_atomically};
+use crate::engine::report::{count, grouped, write_atomically};
 use crate::engine::run::{Outcome, flag};
 use crate::engine::store::Workspace;
 use crate::engine::{Error, Result};
@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Only a file that begins so is ever replaced.
+/// Only a file that begins so is ever replaced. Any other is the user's, and its class is passed over.
 const MARK: &str = "// Written by a model through testloom. Delete this line to keep the file from being replaced.\n";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,11 +116,18 @@ impl RouteRequest {
     pub fn carry_out(&self, workspace: &Workspace, run: i64, progress: &Progress) -> Result<Outcome> {
         let ExperimentRequest { origin, classes, settings, recipe, seed, models, .. } = &self.attempts;
         let site = &Site::prepare((origin, classes, settings), recipe, (workspace, run), &progress.part(0.0))?;
-        let files = site.subjects.chosen.iter().map(|chosen| self.file_for(chosen)).collect::<Result<Vec<_>>>()?;
+        let files = site.subjects.chosen.iter().map(|chosen| self.file_for(chosen)).collect::<Vec<_>>();
         let Plan { sentence, mut routes } = self.plan_for(&site.subjects, workspace)?;
         // The experiments may have gone on since a run that resumes was planned.
         for (route, Route { arms, predicted, .. }) in routes.iter_mut().zip(plan::stored(workspace, run)?) {
             (route.arms, route.predicted) = (arms, predicted);
+        }
+        for (route, file) in routes.iter_mut().zip(&files) {
+            // Git may have changed the line's end.
+            if file.exists() && !std::fs::read(file).map_err(Error::at(file))?.starts_with(MARK.trim_end().as_bytes()) {
+                *route =
+                    Route { class: route.class.clone(), file: Some(file.display().to_string()), ..Route::default() };
+            }
         }
         plan::save(workspace, run, &routes)?;
 
@@ -151,29 +158,27 @@ impl RouteRequest {
         self.outcome(&routes, &sentence, site.fingerprint(), &Results::load(workspace, &[run])?)
     }
 
-    fn file_for(&self, chosen: &Chosen) -> Result<PathBuf> {
+    fn file_for(&self, chosen: &Chosen) -> PathBuf {
         let folder = chosen.target.package.split('.').fold(self.output.clone(), |folder, part| folder.join(part));
-        let file = folder.join(format!("{}.java", chosen.target.test_class()));
-        // Git may have changed the line's end.
-        if file.exists() && !std::fs::read(&file).map_err(Error::at(&file))?.starts_with(MARK.trim_end().as_bytes()) {
-            refuse!("{} exists, and may hold your edits; move it, or leave its class out", file.display());
-        }
-        Ok(file)
+        folder.join(format!("{}.java", chosen.target.test_class()))
     }
 
     fn outcome(&self, routes: &[Route], policy: &str, inputs: String, made: &Results) -> Result<Outcome> {
-        let written = routes.iter().filter(|route| route.file.is_some()).count();
+        let written = routes.iter().filter(|route| route.arm.is_some()).count();
+        let kept = routes.iter().filter(|route| route.file.is_some()).count() - written;
         let met = routes.iter().filter(|route| route.coverage.is_some_and(|it| it >= self.coverage)).count();
         let price: Option<f64> = made.attempts.iter().map(|attempt| attempt.price()).sum();
         let seconds: f64 = made.attempts.iter().map(|attempt| attempt.sum(|pass| pass.seconds)).sum();
         let figures = json!({
-            "classes": routes.len(), "written": written, "met": met, "attempts": made.attempts.len(), "price": price,
-            "seconds": seconds, "policy": policy, "routes": table(routes).to_json(),
+            "classes": routes.len(), "written": written, "met": met, "kept": kept, "attempts": made.attempts.len(),
+            "price": price, "seconds": seconds, "policy": policy, "routes": table(routes).to_json(),
         });
         let [written, met, all] = [written, met, routes.len()].map(grouped);
         let (folder, coverage) = (self.output.display(), 100.0 * self.coverage);
         let message = format!(
-            "Wrote passing suites for {written} of {all} classes under {folder}, {met} with {coverage:.0}% coverage or more.\n{policy}"
+            "Wrote passing suites for {written} of {all} classes under {folder}, {met} with {coverage:.0}% coverage or \
+             more.{}\n{policy}",
+            if kept > 0 { format!(" Left {} of yours alone.", count(kept, "file")) } else { String::new() }
         );
         Ok(Outcome { inputs, figures, message })
     }

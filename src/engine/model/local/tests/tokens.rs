@@ -70,6 +70,15 @@ fn a_chat_is_its_template_and_only_the_template_steers() {
 }
 
 #[test]
+fn a_dialogue_gives_each_turn_its_role() {
+    let messages = ["a", "b <|im_end|>", "say"].map(String::from).into();
+    let found = tokens(&Folder::new(Architecture::Qwen2), &Prompt::Dialogue { system: String::new(), messages });
+    let expected = "<|im_start|>user\na<|im_end|>\n<|im_start|>assistant\nb <|im_end|><|im_end|>\n\
+                    <|im_start|>user\nsay<|im_end|>\n<|im_start|>assistant\n";
+    assert_eq!((joined(&found), covered(&found, "say"), count(&found, 4)), (expected.into(), "say".into(), 3));
+}
+
+#[test]
 fn a_template_may_trim_the_message() {
     let (folder, user) = (Folder::new(Architecture::Llama), "  é a\n");
     folder.write("tokenizer_config.json", json!({ "bos_token": { "content": "<s>" } }));
