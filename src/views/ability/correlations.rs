@@ -19,6 +19,9 @@ use lucide_icons::Icon;
 use std::sync::Arc;
 use strum::VariantArray;
 
+/// The analysis that was last drawn, the cell, and whether all models were.
+type Plotted = (Same<Analysed>, Place, bool);
+
 #[derive(Default)]
 pub struct Correlations {
     /// It is analysed in place of the experiment.
@@ -29,8 +32,7 @@ pub struct Correlations {
     /// Whether the plot and the fit are of all models, and not of the cursor's.
     pooled: bool,
     fit: FitView,
-    /// The analysis that was last drawn, the cell and the switch, and their plot.
-    plotted: Option<((Same<Analysed>, Place, bool), Scatter)>,
+    plotted: Option<(Plotted, Scatter)>,
 }
 
 impl Correlations {
