@@ -23,7 +23,9 @@ mod tally;
 mod tests;
 mod words;
 
-pub use columns::{CLASSES, METHODS, about};
+#[cfg(any(feature = "gui", test))]
+pub use columns::about;
+pub use columns::{CLASSES, METHODS};
 pub use measure::{Measured, measure};
 pub use request::MetricsRequest;
 pub use sources::Sources;

@@ -2,7 +2,9 @@
 
 mod plan;
 
-pub use plan::{Plan, PolicyChoice, ROUTES, Route, routes, runs, table};
+#[cfg(feature = "gui")]
+pub use plan::runs;
+pub use plan::{Plan, PolicyChoice, ROUTES, Route, routes, table};
 
 use super::ask::{Asker, Reply};
 use super::bench::{Bench, Site};
