@@ -3,7 +3,7 @@
 use super::ability_analyze::{self, picture_file, table_file};
 use super::ability_run::{Experiment, Prompts, Route, TargetFlags};
 use super::scope::AbilityFlags;
-use super::terminal::aligned;
+use super::terminal::{aligned, with_digits};
 use super::{Terminal, wrong_usage};
 use crate::engine::ability::analysis::Study;
 use crate::engine::ability::results::{Measure, Results};
@@ -141,6 +141,8 @@ impl Router {
             "subjects": evaluation.subjects, "cost_unit": evaluation.cost_unit, "policies": table.to_json(),
             "recommended": recommendation.policy.name(), "sentence": recommendation.sentence,
         });
-        terminal.print(&object, &format!("{}\n\n{}", aligned(&table, table.columns.len()), recommendation.sentence))
+        let width = table.column("recommended").unwrap_or_default();
+        let (shown, unit) = (aligned(&with_digits(table, "cost"), width), &evaluation.cost_unit);
+        terminal.print(&object, &format!("{shown}\n\nCost is the {unit} of one class. {}", recommendation.sentence))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::java::{ProjectFlags, RunnerFlags, allowed};
 use super::model::ModelFlags;
-use super::terminal::aligned;
+use super::terminal::{aligned, with_digits};
 use super::{Terminal, choice, wrong_usage};
 use crate::engine::ability::experiment::{Contender, Estimate, ExperimentRequest, Price};
 use crate::engine::ability::recipe::{Preset, Recipe};
@@ -198,8 +198,11 @@ impl Route {
         if self.plan {
             let plan = request.plan(workspace, &Progress::default())?;
             let table = route::table(&plan.routes);
-            let text =
-                format!("{}\n\n{}", aligned(&table, table.column("attempts").unwrap_or_default()), plan.sentence);
+            let text = format!(
+                "{}\n\n{}",
+                aligned(&with_digits(table.clone(), "predicted_cost"), table.column("attempts").unwrap_or_default()),
+                plan.sentence
+            );
             return terminal.print(&json!({ "policy": plan.sentence, "routes": table.to_json() }), &text);
         }
         let models: Vec<_> = request.attempts.models.iter().map(|it| it.model.clone()).collect();

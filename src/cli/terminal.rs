@@ -2,7 +2,7 @@
 
 use crate::engine::model::ModelChoice;
 use crate::engine::progress::Progress;
-use crate::engine::report::table::{Table, Type};
+use crate::engine::report::table::{Cell, Table, Type};
 use crate::engine::run::{Outcome, Request, command_line};
 use crate::engine::store::Workspace;
 use crate::engine::store::runs::Status;
@@ -150,6 +150,17 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }
 
+/// The table with three digits of each figure in one column, since the price of one request is often under 0.001.
+pub fn with_digits(mut table: Table, column: &str) -> Table {
+    let at = table.column(column);
+    for cell in table.rows.iter_mut().filter_map(|row| row.get_mut(at?)) {
+        if let Cell::Real(value @ f64::MIN_POSITIVE..) = *cell {
+            *cell = format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize).into();
+        }
+    }
+    table
+}
+
 /// The first `width` columns of a table, with text to the left and numbers to the right.
 pub fn aligned(table: &Table, width: usize) -> String {
     let header = table.columns.iter().take(width).map(|(name, _)| name.to_string()).collect();
@@ -165,4 +176,16 @@ pub fn aligned(table: &Table, width: usize) -> String {
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     lines.iter().map(pad).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_price_keeps_its_digits() {
+        let rows = [0.000_180_58, 12.345, 1234.6, 0.0].map(|cost| vec![Cell::Real(cost)]).into();
+        let shown = aligned(&with_digits(Table { columns: &[("cost", Type::Real)], rows }, "cost"), 1);
+        assert_eq!(shown.split_whitespace().collect::<Vec<_>>(), ["cost", "0.000181", "12.3", "1235", "0.000"]);
+    }
 }
