@@ -41,7 +41,7 @@ fn an_experiment_on_the_sample_is_analysed_and_routes_its_classes() {
     let written = "out/structures/SortedListGeneratedTest.java";
     assert!(desk.read(written).contains("new SortedList().repOK()"));
     desk.write(written, "// mine");
-    let again = desk.json(&format!("{route} --coverage 0 --require 1"));
+    let again = desk.json(&format!("{route} --policy cascade --coverage 0 --require 1"));
     assert_eq!(json!([again["written"], again["kept"], desk.read(written)]), json!([1, 1, "// mine"]));
 
     // A run's command repeats it, and the repeat adds nothing to a pool.
