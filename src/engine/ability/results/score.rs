@@ -1,7 +1,7 @@
 //! How an arm did, at one subject or at all.
 
 use super::{Attempt, Results};
-use crate::engine::stats::{Estimate, share, wilson};
+use crate::engine::stats::{Estimate, mean, share, wilson};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
@@ -62,28 +62,23 @@ impl Score {
     }
 }
 
-pub(super) fn mean(values: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
-    let (sum, count) = values.into_iter().flatten().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
-    (count > 0).then(|| sum / f64::from(count))
-}
-
 impl Results {
     pub fn score(&self, arm: usize, subject: usize) -> Score {
         let kept = || self.done(arm, Some(subject)).filter_map(Attempt::kept);
         let mut score = Score {
-            mean_branch: mean(kept().map(|pass| pass.coverage())),
+            mean_branch: mean(kept().filter_map(|pass| pass.coverage())),
             max_branch: kept().filter_map(|pass| pass.coverage()).reduce(f64::max),
-            mean_state: mean(kept().map(|pass| pass.state(self.mode))),
+            mean_state: mean(kept().filter_map(|pass| pass.state(self.mode))),
             ..self.tally(arm, Some(subject))
         };
-        score.combined = mean(score.coverages());
+        score.combined = mean(score.coverages().into_iter().flatten());
         score
     }
 
     /// Each subject with a success weighs the same in its coverage.
     pub fn total(&self, arm: usize) -> Score {
         let scores: Vec<_> = (0..self.subjects.len()).map(|subject| self.score(arm, subject)).collect();
-        let over = |figure: fn(&Score) -> Option<f64>| mean(scores.iter().map(figure));
+        let over = |figure: fn(&Score) -> Option<f64>| mean(scores.iter().filter_map(figure));
         Score {
             mean_branch: over(|it| it.mean_branch),
             max_branch: over(|it| it.max_branch),
@@ -98,10 +93,10 @@ impl Results {
         Score {
             attempts: done().count(),
             successes: done().filter(|it| it.succeeded()).count(),
-            passes: mean(done().map(|it| Some(it.survived() as f64))),
-            tokens: mean(done().map(|it| Some(it.sum(|pass| (pass.input_tokens + pass.output_tokens) as f64)))),
-            seconds: mean(done().map(|it| Some(it.sum(|pass| pass.seconds)))),
-            price: mean(done().map(Attempt::price)),
+            passes: mean(done().map(|it| it.survived() as f64)),
+            tokens: mean(done().map(|it| it.sum(|pass| (pass.input_tokens + pass.output_tokens) as f64))),
+            seconds: mean(done().map(|it| it.sum(|pass| pass.seconds))),
+            price: mean(done().filter_map(Attempt::price)),
             ..Score::default()
         }
     }

@@ -7,7 +7,7 @@ use crate::engine::ability::stored;
 use crate::engine::ability::suite::Repair;
 use crate::engine::metrics;
 use crate::engine::report::table::{Cell, Column, Table, Type::*, row};
-use crate::engine::stats::share;
+use crate::engine::stats::{mean, share};
 use crate::engine::store::Workspace;
 use strum::VariantArray;
 
@@ -119,7 +119,7 @@ impl Results {
     pub fn survival_table(&self) -> Table {
         self.by_arm(SURVIVAL, |arm| {
             let row = |(at, passed): (usize, Vec<&Pass>)| {
-                let branch = super::score::mean(passed.iter().map(|pass| pass.coverage()));
+                let branch = mean(passed.iter().filter_map(|pass| pass.coverage()));
                 row![at + 1, passed.len(), share(passed.len(), self.done(arm, None).count()), branch]
             };
             self.survivors(arm).into_iter().enumerate().map(row).collect()
