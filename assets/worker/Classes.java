@@ -2,10 +2,14 @@ package testloom.worker;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.ProviderNotFoundException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +22,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import testloom.worker.Protocol.Setup;
 
-/** The project's class files: those in folders, and not in jars. */
+/** The project's class files: those in folders, and those in the jar that holds a search's subject. */
 final class Classes {
     record File(Path folder, byte[] bytes, boolean isTest) {}
 
@@ -28,12 +32,53 @@ final class Classes {
     private final List<Path> tests;
     private final List<Path> folders;
     private final Map<String, Optional<File>> found = new ConcurrentHashMap<>();
+    private final List<String> libraries;
+    private final Map<String, Optional<Path>> jars = new HashMap<>();
     private Map<String, Header> headers;
 
     Classes(Setup setup) {
         main = folders(setup.classes());
-        tests = folders(setup.testClasses());
-        folders = Stream.of(tests, main, folders(setup.libraries())).flatMap(List::stream).toList();
+        tests = new ArrayList<>(folders(setup.testClasses()));
+        libraries = setup.libraries();
+        folders = new ArrayList<>(Stream.of(tests, main, folders(libraries)).flatMap(List::stream).toList());
+    }
+
+    /** Takes the folder or the jar that has this class for production code, if there is one. */
+    boolean include(String name) {
+        Optional<Path> root = rootOf(name);
+        if (root.isPresent() && (tests.remove(root.get()) || !folders.contains(root.get()) && folders.add(root.get()))) {
+            found.clear();
+        }
+        return root.isPresent();
+    }
+
+    private Optional<Path> rootOf(String name) {
+        Stream<Path> inJars = libraries.stream().flatMap(jar -> jars.computeIfAbsent(jar, Classes::open).stream());
+        return Stream.concat(folders.stream(), inJars)
+                .filter(root -> Files.isRegularFile(root.resolve(name.replace('.', '/') + ".class")))
+                .findFirst();
+    }
+
+    private static Optional<Path> open(String jar) {
+        try {
+            return Optional.of(FileSystems.newFileSystem(Path.of(jar)).getPath("/"));
+        } catch (IOException | ProviderNotFoundException noJar) {
+            return Optional.empty();
+        }
+    }
+
+    /** The folders of production code, and the jar that has this class. */
+    List<Path> rootsAround(String name) {
+        return Stream.concat(folders.stream(), rootOf(name).stream()).filter(it -> !tests.contains(it)).toList();
+    }
+
+    static Stream<byte[]> filesIn(Path root) {
+        return list(root).stream().map(Classes::read);
+    }
+
+    /** The version of Java that a class file needs. */
+    static int javaVersion(byte[] file) {
+        return ByteBuffer.wrap(file).getShort(6) - 44;
     }
 
     private static List<Path> folders(List<String> entries) {
@@ -73,7 +118,7 @@ final class Classes {
 
     /** The class files of the module's own production code. */
     List<byte[]> production() {
-        return main.stream().flatMap(folder -> list(folder).stream()).map(Classes::read).toList();
+        return main.stream().flatMap(Classes::filesIn).toList();
     }
 
     /** The class files of a class and of those nested in it. */

@@ -1,5 +1,6 @@
 package testloom.worker;
 
+import com.sun.source.util.JavacTask;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,6 +32,9 @@ import testloom.worker.Protocol.Source;
 /** Compiles in memory, against the project. */
 final class Compiler {
     private static final List<String> OPTIONS = List.of("-g", "-proc:none", "-nowarn", "-Xmaxerrs", "20");
+    /** With {@code -parameters}, the compiler also reads the names of parameters from class files. */
+    private static final List<String> THOROUGH =
+            List.of("-proc:none", "-nowarn", "-parameters", "-Xmaxerrs", "9999", "-XDshould-stop.ifError=FLOW");
 
     /** The classes are under their binary names. */
     record Output(Map<String, byte[]> classes, List<Diagnostic> errors) {}
@@ -50,13 +54,23 @@ final class Compiler {
 
     Output compile(List<Source> sources) {
         if (!sources.equals(lastSources)) {
-            last = sources.isEmpty() ? new Output(Map.of(), List.of()) : compileAnew(sources);
+            last = sources.isEmpty() ? new Output(Map.of(), List.of()) : compileAnew(sources, OPTIONS);
             lastSources = sources;
         }
         return last;
     }
 
-    private Output compileAnew(List<Source> sources) {
+    /** With every error, however many. */
+    Output compileThoroughly(Source source) {
+        return compileAnew(List.of(source), THOROUGH);
+    }
+
+    /** For reading a source's types. It goes on after an error. */
+    JavacTask analysis(Source source, DiagnosticListener<JavaFileObject> listener) {
+        return (JavacTask) javac.getTask(new StringWriter(), files, listener, THOROUGH, null, List.of(sourceFile(source)));
+    }
+
+    private Output compileAnew(List<Source> sources, List<String> options) {
         Output output = new Output(new HashMap<>(), new ArrayList<>());
         DiagnosticListener<JavaFileObject> listener = found -> {
             if (found.getKind() == Kind.ERROR) {
@@ -73,7 +87,7 @@ final class Compiler {
         StringWriter trouble = new StringWriter();
         List<JavaFileObject> units = sources.stream().map(Compiler::sourceFile).toList();
         // Source that is nested too deeply overflows the compiler's stack, with no diagnostic.
-        if (!javac.getTask(trouble, inMemory, listener, OPTIONS, null, units).call() && output.errors().isEmpty()) {
+        if (!javac.getTask(trouble, inMemory, listener, options, null, units).call() && output.errors().isEmpty()) {
             output.errors().add(new Diagnostic(0, trouble.toString().strip().lines().findFirst().orElse("failed")));
         }
         return output;

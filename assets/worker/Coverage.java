@@ -78,11 +78,13 @@ final class Coverage {
                 .orElse(new Covered(name, null, List.of()));
     }
 
-    /** The coverage of a class in this job, with those nested in it. It has no lines. */
+    /** The coverage of a class in this job, with those nested in it. */
     Covered of(String className) throws IOException {
         String name = classes.binaryName(className);
         List<byte[]> files = classes.has(name) ? classes.family(name) : List.of();
-        return new Covered(name, counters(analyse(ranInThisJob(), files).getBundle(name)), List.of());
+        CoverageBuilder all = analyse(ranInThisJob(), files);
+        List<int[]> lines = all.getSourceFiles().stream().flatMap(file -> covered(name, file).lines().stream()).toList();
+        return new Covered(name, counters(all.getBundle(name)), lines);
     }
 
     private ExecutionDataStore ranInThisJob() {

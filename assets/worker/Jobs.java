@@ -30,12 +30,12 @@ final class Jobs {
     private URLClassLoader loader;
     private boolean kept;
 
-    Jobs(Setup setup, Classes classes, Loaders loaders, Coverage coverage, Mutants mutants)
+    Jobs(Setup setup, Classes classes, Loaders loaders, Coverage coverage, Mutants mutants, Compiler pinned)
             throws IOException, ReflectiveOperationException {
         this.classes = classes;
         this.coverage = coverage;
         this.mutants = mutants;
-        pinned = new Compiler(setup, setup.bridge());
+        this.pinned = pinned;
         asBuilt = new Compiler(setup, Stream.concat(setup.replaced().stream(), setup.bridge().stream().skip(1)).toList());
         this.loaders = loaders;
         launching = loaders.launching();
@@ -48,6 +48,9 @@ final class Jobs {
         if (!reply.diagnostics.isEmpty()) {
             return;
         }
+        if (job.subject() != null) {
+            classes.include(job.subject());
+        }
         Map<String, byte[]> own = new HashMap<>(compiled.classes());
         if (job.mutant() != null) {
             own.put(classes.binaryName(job.focus().className()), mutants.make(job.focus(), job.mutant()));
@@ -59,6 +62,10 @@ final class Jobs {
             }
             loader = loaders.fresh(own, classes, coverage);
             coverage.forget();
+        }
+        if (job.shuffle() != null) {
+            System.setProperty("junit.jupiter.testmethod.order.default", "org.junit.jupiter.api.MethodOrderer$Random");
+            System.setProperty("junit.jupiter.execution.order.random.seed", job.shuffle().toString());
         }
         kept = job.keep();
         Hooks.begin();
@@ -80,7 +87,7 @@ final class Jobs {
         if (job.focus() != null && job.mutant() == null) {
             reply.covered = List.of(coverage.of(job.focus()));
         }
-        if (job.subject() != null) {
+        if (job.subject() != null && job.mutant() == null) {
             reply.covered = List.of(coverage.of(job.subject()));
         }
         reply.spent = !job.keep() && surroundings.areSpoilt();

@@ -44,7 +44,7 @@ final class Loaders {
         return FRAMEWORK.matcher(String.valueOf(Path.of(entry).getFileName())).matches();
     }
 
-    private static URL[] urls(Stream<String> entries) {
+    static URL[] urls(Stream<String> entries) {
         return entries.map(Path::of).map(Loaders::url).toArray(URL[]::new);
     }
 

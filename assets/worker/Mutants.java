@@ -33,7 +33,7 @@ import org.pitest.mutationtest.engine.gregor.config.Mutator;
 import testloom.worker.Protocol.Focus;
 import testloom.worker.Protocol.Mutant;
 
-/** The mutants of one method and its lambdas, by PIT's default operators. */
+/** The mutants of a class, or of one method and its lambdas, by PIT's default operators. */
 final class Mutants {
     /** PIT's filters of mutants that are equivalent, or that are in code which the compiler wrote. */
     private static final List<MutationInterceptorFactory> FILTERS = List.of(
@@ -72,10 +72,13 @@ final class Mutants {
         if (wanted.equals(focus)) {
             return found;
         }
+        if (wanted.method().isEmpty()) {
+            classes.include(wanted.className());
+        }
         String name = classes.binaryName(wanted.className());
         String lambda = "lambda$" + wanted.method().replace("<init>", "new") + "$";
-        mutater = new GregorMutater(source, it -> it.getName().equals(wanted.method()) || it.getName().startsWith(lambda),
-                Mutator.newDefaults());
+        mutater = new GregorMutater(source, it -> wanted.method().isEmpty() ? !it.getName().equals("<clinit>")
+                : it.getName().equals(wanted.method()) || it.getName().startsWith(lambda), Mutator.newDefaults());
         Optional<ClassTree> tree = classes.find(name).map(file -> ClassTree.fromBytes(file.bytes()));
         Collection<MutationDetails> all = new ArrayList<>();
         if (tree.isPresent()) {

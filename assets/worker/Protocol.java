@@ -19,7 +19,7 @@ public final class Protocol {
             long outputLimit) {}
 
     /** Exactly one of these is given. */
-    record Request(Job run, Focus mutants, Boolean classes, List<Probes> report) {}
+    record Request(Job run, Focus mutants, Boolean classes, List<Probes> report, String describe, Describer.Draft read) {}
 
     /** With {@code keep}, the classes, threads and files of the job before stay. */
     record Job(
@@ -31,14 +31,15 @@ public final class Protocol {
             String subject,
             Focus focus,
             Integer mutant,
-            Long patience) {}
+            Long patience,
+            Long shuffle) {}
 
     record Source(String path, String text) {}
 
     /** A class, or one method of it. */
     record Selector(String className, String method) {}
 
-    /** A method, told from its overloads by its lines. */
+    /** A method, told from its overloads by its lines. With no name, it is all the code in those lines. */
     record Focus(String className, String method, int firstLine, int lastLine) {}
 
     /** Each bit is a character, 0 or 1. */
@@ -73,6 +74,8 @@ public final class Protocol {
         List<Covered> covered;
         List<Mutant> mutants;
         List<String> classes;
+        /** To a search. */
+        Object answer;
         /** Why the job came to no end. */
         String crash;
         /** A fault of the worker's own. */

@@ -25,7 +25,7 @@ public final class Worker {
     private static final Gson JSON = new Gson();
     private static final Job WARM_UP = new Job(
             List.of(new Source("WarmUp.java", "class WarmUp { @org.junit.jupiter.api.Test void runs() {} }")),
-            false, List.of(new Selector("WarmUp", "runs")), false, false, null, null, null, null);
+            false, List.of(new Selector("WarmUp", "runs")), false, false, null, null, null, null, null);
 
     private final OutputStream out = new FileOutputStream(FileDescriptor.out);
     private final AtomicLong printed = new AtomicLong();
@@ -34,6 +34,7 @@ public final class Worker {
     private final Coverage coverage;
     private final Mutants mutants;
     private final Jobs jobs;
+    private final Describer describer;
 
     private Worker(Setup setup) throws IOException, ReflectiveOperationException {
         this.setup = setup;
@@ -41,14 +42,16 @@ public final class Worker {
         coverage = new Coverage(classes);
         Loaders loaders = new Loaders(setup);
         mutants = new Mutants(classes, loaders.fresh(Map.of(), classes, coverage));
-        jobs = new Jobs(setup, classes, loaders, coverage, mutants);
+        Compiler pinned = new Compiler(setup, setup.bridge());
+        jobs = new Jobs(setup, classes, loaders, coverage, mutants, pinned);
+        describer = new Describer(classes, pinned);
     }
 
     public static void main(String[] arguments) {
         try {
             BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
             Worker worker = new Worker(JSON.fromJson(in.readLine(), Setup.class));
-            worker.send(worker.answer(new Request(WARM_UP, null, null, null)));
+            worker.send(worker.answer(new Request(WARM_UP, null, null, null, null, null)));
             for (String line = in.readLine(); line != null; line = in.readLine()) {
                 worker.send(worker.answer(JSON.fromJson(line, Request.class)));
             }
@@ -69,6 +72,10 @@ public final class Worker {
                 reply.mutants = mutants.list(request.mutants());
             } else if (request.report() != null) {
                 reply.covered = coverage.report(request.report());
+            } else if (request.describe() != null) {
+                reply.answer = describer.describe(request.describe());
+            } else if (request.read() != null) {
+                reply.answer = describer.read(request.read());
             } else {
                 reply.classes = classes.standAlone();
             }

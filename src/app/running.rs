@@ -59,6 +59,7 @@ pub(super) fn java_of(request: &mut Request) -> Option<(Option<&Origin>, &mut Se
         Request::Propose(it) => Some((Some(&it.origin), &mut it.settings)),
         Request::Experiment(it) => Some((Some(&it.origin), &mut it.settings)),
         Request::Route(it) => Some((Some(&it.attempts.origin), &mut it.attempts.settings)),
+        Request::Search(it) => Some((Some(&it.origin), &mut it.settings)),
         Request::Verify(it) => Some((None, &mut it.settings)),
         _ => None,
     }

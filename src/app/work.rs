@@ -104,6 +104,7 @@ impl Work {
             Work::Run(Request::Metrics(_)) => "Measuring".into(),
             Work::Run(Request::Experiment(_)) => "Experiment".into(),
             Work::Run(Request::Route(_)) => "Routing".into(),
+            Work::Run(Request::Search(_)) => "Searching".into(),
             Work::FirstReplay => "Replaying the sample".into(),
             Work::Sweep(..) => "Trying every threshold".into(),
             Work::Resume(run) => format!("Resuming run {run}"),

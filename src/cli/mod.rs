@@ -28,6 +28,7 @@ mod reading;
 mod review;
 mod runs;
 mod scope;
+mod search;
 mod terminal;
 
 use crate::engine::store::Workspace;
@@ -86,6 +87,9 @@ enum Command {
     /// Run Java tests in the sandbox, and measure their coverage
     #[command(subcommand)]
     Java(java::Java),
+    /// Search for tests that cover a class, with a model's hints on a plateau
+    #[command(subcommand)]
+    Search(search::Search),
     /// Measure CK's metrics of classes and methods, or import them
     Metrics(metrics::Metrics),
     /// Bring data into the workspace
@@ -165,6 +169,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Cache(command) => command.run(&open()?, terminal),
         Command::Ability(command) => command.run(open, terminal),
         Command::Java(command) => command.run(&open()?, terminal),
+        Command::Search(command) => command.run(&open()?, terminal),
         Command::Metrics(command) => command.run(&open()?, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),

@@ -14,6 +14,7 @@ pub mod report;
 pub mod review;
 pub mod run;
 pub mod runner;
+pub mod search;
 pub mod stats;
 pub mod store;
 

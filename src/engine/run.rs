@@ -21,6 +21,7 @@ use super::review::import::{self, ImportRequest};
 use super::review::sample::{self, SampleRequest};
 use super::runner::build::Origin;
 use super::runner::{Permission, Settings};
+use super::search::SearchRequest;
 use super::store::Workspace;
 use super::store::runs::{ActiveRun, Run, Status};
 use super::{Error, Result};
@@ -54,6 +55,7 @@ pub enum Request {
     Metrics(MetricsRequest),
     Experiment(Box<ExperimentRequest>),
     Route(Box<RouteRequest>),
+    Search(Box<SearchRequest>),
 }
 
 /// What a run that went well gives back.
@@ -96,6 +98,7 @@ impl Request {
             Request::Metrics(request) => request.arguments(),
             Request::Experiment(request) => request.arguments(),
             Request::Route(request) => request.arguments(),
+            Request::Search(request) => request.arguments(),
         };
         command_line(workspace, arguments)
     }
@@ -120,6 +123,7 @@ impl Request {
             Request::Propose(request) => Some((&request.settings, vec![request.origin.clone()])),
             Request::Experiment(request) => Some((&request.settings, vec![request.origin.clone()])),
             Request::Route(request) => Some((&request.attempts.settings, vec![request.attempts.origin.clone()])),
+            Request::Search(request) => Some((&request.settings, vec![request.origin.clone()])),
             _ => None,
         })
     }
@@ -138,6 +142,7 @@ impl Request {
             Request::Propose(request) => request.settings.allow(permission),
             Request::Experiment(request) => request.settings.allow(permission),
             Request::Route(request) => request.attempts.settings.allow(permission),
+            Request::Search(request) => request.settings.allow(permission),
             _ => {}
         }
     }
@@ -190,6 +195,7 @@ impl Request {
             Request::Metrics(request) => request.settle()?,
             Request::Experiment(request) => request.settle()?,
             Request::Route(request) => request.settle(workspace)?,
+            Request::Search(request) => request.settle()?,
         }
         Ok(())
     }
@@ -217,6 +223,7 @@ impl Request {
             Request::Metrics(request) => request.carry_out(workspace, run.id, progress),
             Request::Experiment(request) => request.carry_out(workspace, run.id, progress),
             Request::Route(request) => request.carry_out(workspace, run.id, progress),
+            Request::Search(request) => request.carry_out(workspace, run.id, progress),
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();

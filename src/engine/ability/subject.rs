@@ -6,15 +6,13 @@ use crate::engine::error::refuse;
 use crate::engine::java::index::{ClassId, Index};
 use crate::engine::java::simple_name;
 use crate::engine::metrics::{self, Sources};
-use crate::engine::mining::{is_test_file, sample};
+use crate::engine::mining::is_test_file;
 use crate::engine::progress::Progress;
 use crate::engine::report::table::{Cell, Type, row};
-use crate::engine::report::{grouped, listed};
 use crate::engine::runner::build::Origin;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-const MOST_SUBJECTS: usize = 5000;
 /// CK's table begins with the file, the class and its type. The rest are numbers.
 const NAMES: usize = 3;
 
@@ -87,16 +85,10 @@ impl Subjects {
     pub fn find(origin: &Origin, names: &[String], progress: &Progress) -> Result<Self> {
         let progress = &progress.part(0.0);
         progress.set_activity(&format!("Measuring {}", origin.name()));
-        let mut sources = match origin {
-            Origin::Folder(root) => Sources::read(std::slice::from_ref(root), progress)?,
-            built_in => {
-                let files = if *built_in == Origin::Sample { sample::FILES } else { sample::STRUCTURES };
-                Sources::of(&files.iter().map(|&(path, text)| (path.into(), text.into())).collect::<Vec<_>>())?
-            }
-        };
+        let mut sources = Sources::of_project(origin, progress)?;
         sources.units.retain(|unit| !is_test_file(unit));
         let index = sources.index()?;
-        let classes = choose(&index, names)?;
+        let classes = metrics::choose(&index, names, None)?;
         if classes.is_empty() {
             refuse!("{} has no production class with code to test", origin.name());
         }
@@ -115,40 +107,6 @@ impl Subjects {
         drop(index);
         Ok(Self { sources, chosen })
     }
-}
-
-/// In the order of their files. Of a name that several modules declare, the first is taken.
-fn choose(index: &Index, names: &[String]) -> Result<Vec<ClassId>> {
-    let mut seen = FxHashSet::default();
-    let all: Vec<_> = index.classes().filter(|&class| seen.insert(&index.class(class).name)).collect();
-    let mut chosen = Vec::new();
-    for name in names.iter().map(|name| name.trim().trim_end_matches(".java").replace('$', ".")) {
-        let ending = format!(".{name}");
-        let named = |is: &dyn Fn(&str) -> bool| all.iter().copied().filter(|&it| is(&index.class(it).name)).collect();
-        let whole: Vec<_> = named(&|it| it == name);
-        match &(if whole.is_empty() { named(&|it| it.ends_with(&ending)) } else { whole })[..] {
-            [] => refuse!("the project's production code has no class called {name}"),
-            [one] => chosen.push(*one),
-            several => {
-                let names: Vec<_> = several.iter().map(|&it| index.class(it).name.clone()).collect();
-                refuse!("{name} could be {}; give its whole name", listed(&names))
-            }
-        }
-    }
-    let has_code = |&class: &ClassId| index.class(class).decl.methods.iter().any(|method| method.body.is_some());
-    if names.is_empty() {
-        chosen = all.into_iter().filter(|&class| index.class(class).outer.is_none()).filter(has_code).collect();
-    }
-    if chosen.len() > MOST_SUBJECTS {
-        refuse!(
-            "the limit is {} classes; choose among these {} with --class",
-            grouped(MOST_SUBJECTS),
-            grouped(chosen.len())
-        );
-    }
-    chosen.sort();
-    chosen.dedup();
-    Ok(chosen)
 }
 
 fn describe(index: &Index, id: ClassId) -> Chosen {

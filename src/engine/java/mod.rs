@@ -5,7 +5,9 @@
 pub mod ast;
 pub mod body;
 pub mod index;
+pub mod items;
 pub mod javadoc;
+pub mod literal;
 pub mod lexer;
 pub mod overload;
 pub mod parse;

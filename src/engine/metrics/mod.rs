@@ -4,6 +4,7 @@
 
 pub mod stored;
 
+mod choice;
 mod class;
 mod cohesion;
 mod columns;
@@ -24,6 +25,7 @@ mod tests;
 mod words;
 
 #[cfg(any(feature = "gui", test))]
+pub use choice::choose;
 pub use columns::about;
 pub use columns::{CLASSES, METHODS};
 pub use measure::{Measured, measure};

@@ -4,7 +4,8 @@ use crate::engine::Result;
 use crate::engine::java::index::Index;
 use crate::engine::java::parse::{self, Detail};
 use crate::engine::java::unit::Unit;
-use crate::engine::mining::{self, Skipped};
+use crate::engine::mining::{self, Skipped, sample};
+use crate::engine::runner::build::Origin;
 use crate::engine::progress::Progress;
 use crate::engine::report::grouped;
 use rayon::prelude::*;
@@ -34,6 +35,15 @@ impl Sources {
         let mut sources = Self::gather(&files, progress, |file| mining::read_source(file))?;
         sources.skipped.extend(skipped);
         Ok(sources)
+    }
+
+    pub fn of_project(origin: &Origin, progress: &Progress) -> Result<Self> {
+        let files = match origin {
+            Origin::Folder(root) => return Self::read(std::slice::from_ref(root), progress),
+            Origin::Sample => sample::FILES,
+            Origin::Structures => sample::STRUCTURES,
+        };
+        Self::of(&files.iter().map(|&(path, text)| (path.into(), text.into())).collect::<Vec<_>>())
     }
 
     /// Files that are given as a path and a text.

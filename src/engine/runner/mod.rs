@@ -6,16 +6,19 @@ pub mod protocol;
 pub mod sandbox;
 pub mod tools;
 
+mod channel;
+mod jvm;
 mod outcome;
 mod pool;
 mod process;
 mod settings;
 mod worker;
 
+pub use channel::Channel;
 pub use outcome::{Outcome, Report};
 pub use pool::Runner;
 pub use settings::{Permission, Settings};
-pub use worker::Worker;
+pub use worker::{OWN_TIME, Worker};
 
 use super::Result;
 use super::error::refuse;

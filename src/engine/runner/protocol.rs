@@ -27,6 +27,8 @@ pub(super) enum Request<'a> {
     Mutants(&'a Focus),
     Classes(bool),
     Report(&'a [Probes]),
+    Describe(&'a str),
+    Read(&'a serde_json::Value),
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -48,6 +50,8 @@ pub struct Job<'a> {
     pub mutant: Option<usize>,
     /// The milliseconds after which a mutant is made to throw.
     pub patience: Option<u64>,
+    /// The seed of a random order for JUnit 5's tests.
+    pub shuffle: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,7 +68,7 @@ pub struct Selector {
     pub method: Option<String>,
 }
 
-/// A method, told from its overloads by its lines.
+/// A method, told from its overloads by its lines. With no name, it is all the code in those lines.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Focus {
@@ -218,6 +222,7 @@ pub struct Reply {
     pub covered: Vec<Covered>,
     pub(super) mutants: Vec<Mutant>,
     pub(super) classes: Vec<String>,
+    pub(super) answer: serde_json::Value,
     pub(super) crash: Option<String>,
     pub(super) error: Option<String>,
     pub(super) spent: bool,

@@ -34,19 +34,19 @@ macro_rules! embedded {
     };
 }
 
+#[rustfmt::skip]
 const WORKER: &[(&str, &str)] = embedded![
-    "Classes",
-    "Compiler",
-    "Coverage",
-    "Hooks",
-    "Jobs",
-    "Launch",
-    "Loaders",
-    "Mutants",
-    "Protocol",
-    "Surroundings",
-    "Worker"
+    "Classes", "Compiler", "Coverage", "Hooks", "Jobs", "Launch", "Loaders", "Mutants", "Protocol", "Surroundings",
+    "Worker", "describe/Catalogue", "describe/Constants", "describe/Describer", "describe/Discovery",
+    "describe/Flow", "describe/Heirs", "describe/Layout", "describe/Members", "describe/Mirrors",
+    "describe/Quoting", "describe/Reading", "describe/Stubs", "execute/Comparisons", "execute/Execution",
+    "execute/Executor", "execute/Fences", "execute/Goals", "execute/Guard", "execute/Instrumented",
+    "execute/Interpreter", "execute/Probing", "execute/Seen", "execute/Statics", "execute/Steps", "execute/Trace",
+    "execute/Watching"
 ];
+/// The agent of a search, among the worker's classes. The JDK's own classes have to see it.
+pub(super) const GUARD: &str = "guard.jar";
+const MANIFEST: &str = "Premain-Class: testloom.guard.Guard\nBoot-Class-Path: guard.jar\nCan-Retransform-Classes: true\n";
 
 pub struct Tools {
     /// In the order of [`PINNED`].
@@ -147,23 +147,22 @@ fn compile_worker(jars: &[PathBuf], jdk: &Jdk, progress: &Progress) -> Result<Pa
     progress.set_activity("Compiling the Java worker");
     fs::create_dir_all(&workers).map_err(Error::at(&workers))?;
     let draft = tempfile::tempdir_in(&workers)?;
-    WORKER.iter().try_for_each(|(name, text)| fs::write(draft.path().join(name), text))?;
-    let mut javac = Command::new(jdk.program("javac"));
-    javac.current_dir(draft.path()).env("LC_ALL", "C.UTF-8").args([
-        "--release",
-        "17",
-        "-proc:none",
-        "-d",
-        "classes",
-        "-cp",
-    ]);
-    javac.arg(std::env::join_paths(jars).map_err(std::io::Error::other)?).args(WORKER.iter().map(|it| it.0));
-    match process::finish(&mut javac, progress)? {
-        (status, printed) if !status.success() => refuse!("the Java worker does not compile:\n{printed}"),
-        // Another program may have been quicker.
-        _ => match fs::rename(draft.path().join("classes"), &folder) {
-            Err(cause) if !folder.is_dir() => Err(Error::at(&folder)(cause)),
-            _ => Ok(folder),
-        },
+    let names: Vec<_> = WORKER.iter().filter_map(|(path, _)| path.rsplit('/').next()).collect();
+    names.iter().zip(WORKER).try_for_each(|(name, (_, text))| fs::write(draft.path().join(name), text))?;
+    fs::write(draft.path().join("manifest"), MANIFEST)?;
+    let [mut javac, mut jar] = ["javac", "jar"].map(|name| Command::new(jdk.program(name)));
+    javac.args(["--release", "17", "-proc:none", "-d", "classes", "-cp"]);
+    javac.arg(std::env::join_paths(jars).map_err(std::io::Error::other)?).args(&names);
+    jar.args(["cfm", &format!("classes/{GUARD}"), "manifest", "-C", "classes", "testloom/guard"]);
+    for mut step in [javac, jar] {
+        let (status, printed) = process::finish(step.current_dir(draft.path()).env("LC_ALL", "C.UTF-8"), progress)?;
+        if !status.success() {
+            refuse!("the Java worker does not compile:\n{printed}");
+        }
+    }
+    // Another program may have been quicker.
+    match fs::rename(draft.path().join("classes"), &folder) {
+        Err(cause) if !folder.is_dir() => Err(Error::at(&folder)(cause)),
+        _ => Ok(folder),
     }
 }

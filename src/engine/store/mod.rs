@@ -23,6 +23,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/005-runner.sql"),
     include_str!("migrations/006-metrics.sql"),
     include_str!("migrations/007-ability.sql"),
+    include_str!("migrations/008-search.sql"),
 ];
 
 /// Checking every page of a larger file would make opening slow. Its labels and runs are still

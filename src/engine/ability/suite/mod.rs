@@ -3,13 +3,12 @@
 //! Only the wrapping is mended. No statement is changed, so whether a test compiles and passes is the model's doing.
 
 mod imports;
-mod items;
 #[cfg(test)]
 mod tests;
 
 use crate::engine::java::lexer::{TokenKind, code_tokens};
 use crate::engine::java::simple_name;
-use items::{Head, Item, items, renamed};
+use crate::engine::java::items::{self, Head, Item, items, renamed};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;

@@ -1,5 +1,6 @@
 //! An observed value as an assertion. The value comes from the sandbox, so its text is checked or escaped.
 
+use crate::engine::java::literal::{escaped, has_address, is_name, tolerance};
 use crate::engine::runner::protocol::Observation;
 
 /// The assertion that `subject`, or its getter, gives what was observed.
@@ -33,34 +34,6 @@ pub fn assertion(subject: &str, Observation { accessor, kind, text, .. }: &Obser
         _ => return None,
     };
     Some(format!("assertEquals({expected}, {actual})"))
-}
-
-fn tolerance(value: f64, relative: f64) -> f64 {
-    value.abs().max(1.0) * relative
-}
-
-fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c))
-}
-
-/// As `Object.toString` writes one, or a path in the scratch folder. Neither is the same in the user's own run.
-fn has_address(text: &str) -> bool {
-    text.contains("/testloom")
-        || text.split('@').skip(1).any(|rest| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 5)
-}
-
-/// In ASCII, whatever the file's encoding. Java reads `\u` before all else, so controls are in octal.
-fn escaped(text: &str, quote: char) -> String {
-    let unit = |unit: u16| match char::from_u32(unit.into()) {
-        Some(c) if c == quote || c == '\\' => format!("\\{c}"),
-        Some(c @ ' '..='~') => c.into(),
-        Some('\n') => "\\n".into(),
-        Some('\t') => "\\t".into(),
-        _ if unit < 0x80 => format!("\\{unit:03o}"),
-        _ => format!("\\u{unit:04x}"),
-    };
-    text.encode_utf16().map(unit).collect()
 }
 
 #[cfg(test)]

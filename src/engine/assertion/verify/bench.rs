@@ -5,7 +5,7 @@ use crate::engine::Result;
 use crate::engine::java::unit::Unit;
 use crate::engine::java::{Lines, Span};
 use crate::engine::runner::protocol::{Focus, Job, Mutant, Selector, Source};
-use crate::engine::runner::{Outcome, Report, Worker};
+use crate::engine::runner::{Report, Worker};
 
 /// A mutant gets so many milliseconds, and so many times what the test took with its compilation.
 const PATIENCE: (u64, u64) = (1000, 2);
@@ -60,18 +60,9 @@ pub fn killed(
     let (patience, mut killed) = (PATIENCE.0 + PATIENCE.1 * passed.time.as_millis() as u64, Vec::new());
     for (number, _) in mutants {
         let job = Job { mutant: Some(*number), patience: Some(patience), ..job.clone() };
-        if known.contains(number) || dies(worker, &job, patience)? {
+        if known.contains(number) || worker.kills(&job)? {
             killed.push(*number);
         }
     }
     Ok(killed)
-}
-
-/// One that was made to throw gets a second run, since a new JVM or a busy machine is slow too.
-fn dies(worker: &mut Worker, job: &Job, patience: u64) -> Result<bool> {
-    let mut report = worker.run(job)?;
-    if report.outcome == Outcome::Failed && report.time.as_millis() >= patience.into() {
-        report = worker.run(job)?;
-    }
-    Ok(!matches!(report.outcome, Outcome::Passed | Outcome::Skipped))
 }

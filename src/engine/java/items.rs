@@ -1,6 +1,6 @@
 //! Cuts what a model wrote into declarations, by its brackets alone, so that one broken part spoils no other.
 
-use crate::engine::java::lexer::{Token, TokenKind, code_tokens, tokens};
+use super::lexer::{Token, TokenKind, code_tokens, tokens};
 
 /// The Java of a reply.
 #[derive(Default)]

@@ -1,0 +1,122 @@
+//! Names for a test's variables, and for the test.
+
+use super::spell::plain;
+use crate::engine::java::lexer::{TokenKind, code_tokens, is_keyword};
+use crate::engine::java::literal::is_name;
+use crate::engine::search::catalogue::{Catalogue, Role, Shape};
+use crate::engine::search::polish::Case;
+use crate::engine::search::test::{Form, Test, Value};
+use rustc_hash::FxHashSet;
+
+/// `Map.Entry<K, V>[]` gives `Entry`.
+fn simple(name: &str) -> String {
+    plain(name).split(['<', '[']).next().and_then(|it| it.rsplit(['.', '$']).next()).unwrap_or_default().into()
+}
+
+fn upper(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+}
+
+/// `URLParser` gives `urlParser`.
+fn lower(word: &str) -> String {
+    let capitals = word.bytes().take_while(u8::is_ascii_uppercase).count();
+    let goes_on = word.as_bytes().get(capitals).is_some_and(u8::is_ascii_lowercase);
+    let (head, tail) = word.split_at(if capitals > 1 && goes_on { capitals - 1 } else { capitals });
+    head.to_lowercase() + tail
+}
+
+pub struct Variables {
+    /// The names that a hint's own code declares, and those of packages.
+    barred: FxHashSet<String>,
+    given: FxHashSet<String>,
+}
+
+impl Variables {
+    pub fn new(test: &Test, catalogue: &Catalogue) -> Self {
+        let mut barred: FxHashSet<_> = ["java", "javax", "org", "com"].map(String::from).into_iter().collect();
+        for callable in test.0.iter().filter_map(|it| Some(&catalogue.callables[it.callable()?])) {
+            let words = code_tokens(&callable.template).filter(|it| it.kind == TokenKind::Word);
+            barred.extend(words.filter(|_| callable.role == Role::Uninterpreted).map(|it| it.text.into()));
+        }
+        Self { barred, given: FxHashSet::default() }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.given.contains(name)
+    }
+
+    /// That of the parameter that takes it, or else of its type. Single letters are left to lambdas.
+    pub fn name(&mut self, at: usize, test: &Test, catalogue: &Catalogue) -> String {
+        let kind = &catalogue.types[test.0[at].kind.unwrap_or(0)];
+        let parameter = test.0.iter().find_map(|user| {
+            let place = user.inputs.iter().position(|&it| it == at)?;
+            catalogue.callables[user.callable()?].names.get(place).filter(|it| it.len() > 2).cloned()
+        });
+        let is_result = test.0[at].callable().is_some_and(|it| catalogue.callables[it].role == Role::Target);
+        let own = match kind.shape {
+            Shape::Object => lower(&simple(&kind.name)),
+            _ if is_result => "result".into(),
+            Shape::Array | Shape::Sequence => "items".into(),
+            Shape::Map => "map".into(),
+            Shape::Text => "text".into(),
+            _ => "value".into(),
+        };
+        let is_fit = |it: &String| is_name(it) && it.len() > 1 && !is_keyword(it);
+        let stem = parameter.filter(is_fit).or(Some(own).filter(is_fit)).unwrap_or("value".into());
+        free(&stem, |it| !self.barred.contains(it) && self.given.insert(it.into()))
+    }
+}
+
+/// The stem, with the first number that `claim` takes.
+pub fn free(stem: &str, mut claim: impl FnMut(&str) -> bool) -> String {
+    std::iter::once(stem.to_owned()).chain((2..).map(|it| format!("{stem}{it}"))).find(|it| claim(it)).unwrap_or_default()
+}
+
+fn describe(form: &Form, is_empty: bool, shape: Shape) -> Option<String> {
+    Some(match form {
+        Form::Null => "Null".into(),
+        Form::Items if is_empty => "Empty".into(),
+        Form::Literal(Value::Whole(truth)) if shape == Shape::Bool => if *truth == 0 { "False" } else { "True" }.into(),
+        Form::Literal(Value::Whole(0)) if shape != Shape::Char => "Zero".into(),
+        Form::Literal(Value::Whole(..0)) | Form::Literal(Value::Real(..0.0)) => "Negative".into(),
+        Form::Literal(Value::Whole(whole)) if shape.range().is_some_and(|it| it.1 == *whole) => "Largest".into(),
+        Form::Literal(Value::Real(real)) if real.is_nan() => "NaN".into(),
+        Form::Literal(Value::Text(text)) if text.trim().is_empty() => if text.is_empty() { "Empty" } else { "Blank" }.into(),
+        _ => return None,
+    })
+}
+
+/// What is called, what is special about its input, and what comes of it: `parseWithEmptyTextThrowsParseException`.
+pub fn test_name(case: &Case, catalogue: &Catalogue) -> String {
+    let test = &case.test.0;
+    let calls = || test.iter().enumerate().filter_map(|(at, it)| Some((at, &catalogue.callables[it.callable()?])));
+    let last = calls().rfind(|it| matches!(it.1.role, Role::Target | Role::Modifier)).or_else(|| calls().next_back());
+    let Some((at, callable)) = last else { return "runs".into() };
+    let inputs = || test[at].inputs.iter().map(|&it| &test[it]).enumerate().skip(callable.receiver.into());
+    let special = inputs().find_map(|(place, input)| {
+        let kind = &catalogue.types[callable.parameters[place]];
+        let noun = callable.names.get(place).filter(|it| it.len() > 3).cloned().unwrap_or_else(|| simple(&kind.name));
+        Some(format!("With{}{}", describe(&input.form, input.inputs.is_empty(), kind.shape)?, upper(&noun)))
+    });
+    let is_word = |text: &&str| text.len() <= 12 && text.chars().all(|it| it.is_ascii_alphanumeric());
+    let word = || inputs().find_map(|it| it.1.text().map(|it| &**it).filter(is_word)).map(|it| format!("Of{}", upper(it)));
+    let before = || {
+        let earlier = calls().rfind(|it| it.0 < at && it.1.receiver && callable.receiver && test[it.0].inputs[0] == test[at].inputs[0]);
+        earlier.map(|it| format!("After{}", upper(&it.1.name)))
+    };
+    let is_new = callable.template.starts_with("new ");
+    let outcome = match (&case.thrown, case.checks.get(at).and_then(Option::as_ref).map(|it| (&*it.kind, &*it.text))) {
+        (Some(class), _) => format!("Throws{}", simple(class)),
+        (_, Some(("null", _))) => "ReturnsNull".into(),
+        (_, Some(("bool", truth))) => format!("Returns{}", upper(truth)),
+        (_, Some(("text", ""))) => "ReturnsEmpty".into(),
+        (_, Some(("enum", text))) => format!("Returns{}", text.split([' ', '_']).skip(1).map(|it| upper(&it.to_lowercase())).collect::<String>()),
+        (_, Some(("i8" | "i16" | "i32" | "i64", text))) if text.len() < 5 => format!("Returns{}", text.replace('-', "Minus")),
+        _ => test[at].kind.filter(|_| !is_new).map_or(String::new(), |it| format!("Returns{}", upper(&simple(&catalogue.types[it].name)))),
+    };
+    let subject = if is_new { format!("new{}", callable.name) } else { lower(&callable.name) };
+    let name = [subject, special.or_else(word).or_else(before).unwrap_or_default(), outcome].concat();
+    let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(100).collect();
+    // A bare name could be that of a method of Object.
+    if name == callable.name || !is_name(&name) { format!("calls{}", upper(&name)) } else { name }
+}

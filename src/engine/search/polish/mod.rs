@@ -1,0 +1,46 @@
+//! From the archive to the cases of a suite: each test is made small, and given the assertions that always hold.
+
+mod minimise;
+mod observe;
+
+use super::bits::Bits;
+use super::evolve::Evolution;
+use super::execution::{Execution, Executor, Order, Seen};
+use super::test::Test;
+use crate::engine::Result;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub test: Test,
+    /// The class of what its last statement throws.
+    pub thrown: Option<String>,
+    /// For each statement, the value to assert.
+    pub checks: Vec<Option<Seen>>,
+    /// The static state that it changes, in the executor's terms.
+    pub changed: Vec<String>,
+    pub reached: Bits,
+}
+
+pub struct Polisher<'a, 'b> {
+    pub evolution: &'a mut Evolution<'b>,
+    pub executor: &'a mut dyn Executor,
+}
+
+impl Polisher<'_, '_> {
+    /// With the number of assertions that were left out as unstable.
+    pub fn cases(&mut self) -> Result<(Vec<Case>, usize)> {
+        let tests = self.minimal_suite()?;
+        self.observed(tests)
+    }
+
+    fn run(&mut self, tests: &[&Test], observes: bool) -> Result<Vec<Execution>> {
+        // A test that was just within the limit gets its observers too.
+        let steps = self.evolution.restraint.steps * if observes { 10 } else { 1 };
+        let order = Order { wanted: self.evolution.goals.wanted(&[]), steps, seed: 0, observes };
+        let mut executions = Vec::new();
+        while executions.len() < tests.len() {
+            executions.extend(self.executor.run(&tests[executions.len()..], &order)?);
+        }
+        Ok(executions)
+    }
+}

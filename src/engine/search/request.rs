@@ -1,0 +1,192 @@
+//! The run that searches each chosen class with each seed, and writes its tests.
+
+use super::java::{self, Subjects};
+use super::recipe::Recipe;
+use super::record::{Record, State};
+use super::stored::{self, Stored};
+use crate::engine::error::refuse;
+use crate::engine::progress::Progress;
+use crate::engine::report::{count, grouped};
+use crate::engine::run::{Outcome, flag, settle_name, switch};
+use crate::engine::runner::build::Origin;
+use crate::engine::runner::{Runner, Settings};
+use crate::engine::stats::{mean, share};
+use crate::engine::store::Workspace;
+use crate::engine::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+pub const MOST_REPETITIONS: usize = 100;
+/// For one run of a whole exported file.
+const FILE_SECONDS: u64 = 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SearchRequest {
+    /// With a class path in the settings, it is only read for its sources.
+    pub origin: Origin,
+    /// By their whole or their simple names. With none and no package, every top-level class with code.
+    pub classes: Vec<String>,
+    /// With the packages inside it.
+    pub package: Option<String>,
+    pub recipe: Recipe,
+    /// Of the configuration, in place of the recipe's own.
+    pub name: Option<String>,
+    pub seed: u64,
+    /// How many seeds, from `seed` on. With several, each has a folder in `output`.
+    pub repetitions: usize,
+    /// A root of test sources.
+    pub output: PathBuf,
+    pub mutation: bool,
+    /// The project's own tests, if they are not in `origin`.
+    pub tests: Option<PathBuf>,
+    pub settings: Settings,
+}
+
+impl Default for SearchRequest {
+    fn default() -> Self {
+        let (origin, classes, package, recipe, name, seed, tests, settings) = Default::default();
+        let (repetitions, output, mutation) = (1, "generated-tests".into(), true);
+        Self { origin, classes, package, recipe, name, seed, repetitions, output, mutation, tests, settings }
+    }
+}
+
+impl SearchRequest {
+    pub fn arguments(&self) -> Vec<String> {
+        let project = match &self.origin {
+            Origin::Folder(root) if !self.settings.classpath.is_empty() => flag("sources", Some(root.display())),
+            origin => vec![origin.argument()],
+        };
+        [
+            vec!["search".into(), "java".into()],
+            project,
+            flag("class", Some(self.classes.join(",")).filter(|it| !it.is_empty())),
+            flag("package", self.package.as_ref()),
+            self.recipe.arguments(),
+            flag("name", self.name.as_ref()),
+            flag("seed", Some(self.seed)),
+            flag("repetitions", Some(self.repetitions).filter(|&it| it > 1)),
+            flag("output", Some(self.output.display())),
+            switch("no-mutation", !self.mutation),
+            flag("tests", self.tests.as_ref().map(|it| it.display())),
+            self.settings.arguments(),
+        ]
+        .concat()
+    }
+
+    /// Finds what is wrong with the numbers, without looking at any file.
+    pub fn check_limits(&self) -> Result<()> {
+        if !(1..=MOST_REPETITIONS).contains(&self.repetitions) {
+            refuse!("--repetitions is from 1 to {MOST_REPETITIONS}");
+        }
+        self.recipe.check_limits()
+    }
+
+    pub fn settle(&mut self) -> Result<()> {
+        self.check_limits()?;
+        self.origin.settle()?;
+        self.recipe.settle()?;
+        self.classes.retain(|it| !it.trim().is_empty());
+        self.package = self.package.take().map(|it| it.trim().trim_end_matches(".*").into()).filter(|it| it != "");
+        self.name = self.name.take().filter(|it| !it.trim().is_empty());
+        if self.name.is_some() {
+            settle_name(&mut self.name, "", &[], "configuration")?;
+        }
+        self.output = std::path::absolute(&self.output).map_err(Error::at(&self.output))?;
+        if let Some(file) = self.output.ancestors().find(|it| it.exists()).filter(|it| !it.is_dir()) {
+            refuse!("{} is a file; give a folder for the tests", file.display());
+        }
+        if let Some(tests) = &mut self.tests {
+            *tests = tests.canonicalize().map_err(Error::at(tests))?;
+        }
+        self.settings.settle()
+    }
+
+    pub fn carry_out(&self, workspace: &Workspace, run: i64, progress: &Progress) -> Result<Outcome> {
+        let preparing = &progress.part(0.0);
+        let subjects = Subjects::find(self, preparing)?;
+        std::fs::create_dir_all(&self.output).map_err(Error::at(&self.output))?;
+        let runner = Runner::prepare(&self.origin, &self.settings, FILE_SECONDS, workspace.path(), preparing)?;
+        let model = self.recipe.model.as_ref().map(|it| it.generator(preparing)).transpose()?;
+        let site = java::Site { request: self, runner: &runner, subjects: &subjects, model: model.as_deref() };
+        let is_over = |it: &Stored| matches!(it.record.state, State::Done | State::Failed);
+        let mut records: Vec<_> =
+            stored::searches(workspace, Some(run))?.into_iter().filter(is_over).map(|it| it.record).collect();
+        let part = &progress.part(1.0 / (self.repetitions * subjects.chosen.len()) as f64);
+        for seed in (0..self.repetitions as u64).map(|it| self.seed.wrapping_add(it)) {
+            for subject in &subjects.chosen {
+                progress.check()?;
+                if records.iter().any(|it| it.subject == subject.name && it.seed == seed) {
+                    part.advance(1.0);
+                    continue;
+                }
+                let name = self.name.clone().unwrap_or_else(|| self.recipe.name());
+                let record = Record { name, subject: subject.name.clone(), seed, ..Record::default() };
+                records.push(site.search(subject, record, (workspace, run), part)?);
+            }
+        }
+        if records.iter().all(|it| it.state == State::Failed) {
+            refuse!("{} cannot be searched: {}", records[0].subject, records[0].problem);
+        }
+        let mut figures = figures(&records);
+        figures["model"] = json!(model.as_ref().map(|it| it.info()));
+        let inputs = format!("{} {}", runner.fingerprint(), subjects.hash);
+        Ok(Outcome { inputs, figures, message: records.iter().map(summary).collect::<Vec<_>>().join("\n") })
+    }
+}
+
+/// Coverage and the mutation score are over all that was searched, and not means of classes.
+fn figures(records: &[Record]) -> Value {
+    let exports = || records.iter().filter_map(|it| it.export.as_ref());
+    let counters = exports().map(|it| it.counters).sum::<crate::engine::runner::protocol::Counters>();
+    let mutants = exports().filter_map(|it| it.mutants).fold((0, 0), |(a, b), it| (a + it.covered as usize, b + it.total()));
+    let problems = records.iter().flat_map(|record| {
+        let withheld = record.withheld.iter().map(|it| format!("not exported, since {}: {}", it.reason, count(it.count, "test")));
+        let skipped = (record.state == State::Failed).then(|| (true, record.problem.clone()));
+        let warnings = record.warnings.iter().cloned().chain(withheld).map(|it| (false, it));
+        let all = skipped.into_iter().chain(warnings);
+        all.map(|(skipped, reason)| json!({ "path": record.subject, "skipped": skipped, "reason": reason }))
+    });
+    let each = records.iter().map(|it| {
+        json!({
+            "subject": it.subject, "seed": it.seed, "state": it.state, "branch_coverage": it.coverage(),
+            "executions": it.now.executions, "seconds": it.now.seconds, "hints": it.hints.len(),
+            "file": it.export.as_ref().map(|it| &it.path).filter(|it| !it.is_empty()), "withheld": it.withheld,
+        })
+    });
+    json!({
+        "branch_coverage": counters.branches.share().or(counters.methods.share()),
+        "executions": records.iter().map(|it| it.now.executions).sum::<u64>(),
+        "hints": records.iter().map(|it| it.hints.len()).sum::<usize>(),
+        "line_coverage": counters.lines.share(),
+        "mutation_score": share(mutants.0, mutants.1),
+        "tests": exports().map(|it| it.tests).sum::<usize>(),
+        "executions_per_second": mean(records.iter().filter_map(Record::executions_per_second)),
+        "searches": each.collect::<Vec<_>>(),
+        "problems": problems.collect::<Vec<_>>(),
+    })
+}
+
+fn summary(record: &Record) -> String {
+    let Some(export) = record.export.as_ref().filter(|it| it.tests > 0) else {
+        return format!("{}: no test was written.", record.subject);
+    };
+    let percent = |share: Option<f64>, noun: &str| share.map(|it| format!("{:.1}% of {noun}", 100.0 * it));
+    let scores = [
+        percent(export.counters.branches.share(), "branches"),
+        percent(export.counters.lines.share(), "lines"),
+        percent(export.mutants.and_then(|it| it.share()), "mutants"),
+    ];
+    let won = record.hints.iter().map(|it| it.won.len()).sum::<usize>();
+    let hints = (!record.hints.is_empty()).then(|| format!(" and {}, which won {won} branches", count(record.hints.len(), "hint")));
+    format!(
+        "{}: {}, with {}, after {} executions{}.\n  {}",
+        record.subject,
+        scores.into_iter().flatten().collect::<Vec<_>>().join(", "),
+        count(export.tests, "test"),
+        grouped(record.now.executions as usize),
+        hints.unwrap_or_default(),
+        export.path
+    )
+}
