@@ -3,6 +3,7 @@
 use super::Window;
 use super::action::{AbilityAction, CoverageAction, CoverageTab, Motion, Screen, Tab};
 use super::dialogs::model_field::ModelField;
+use super::loader::coverage::Chosen;
 use super::notice::Notice;
 use super::session::Ask;
 use crate::engine::assertion::tuning::curves::Training;
@@ -28,6 +29,7 @@ impl Window {
             Request::Verify(_) => self.show_tab(Tab::Verification),
             Request::Suite(_) => self.perform_for_coverage(CoverageAction::Show(CoverageTab::Files)),
             Request::Propose(_) => self.perform_for_coverage(CoverageAction::Show(CoverageTab::Proposals)),
+            Request::Search(_) => self.perform_for_coverage(CoverageAction::ShowSearch(Chosen::Newest)),
             request => {
                 if let Some(shown) = AbilityAction::shows(request, None) {
                     self.screen = Screen::Ability;
@@ -40,6 +42,12 @@ impl Window {
     pub(super) fn trainable_models(&self) -> ModelField {
         let base = ModelChoice { device: self.settings.suggest.model.device, ..ModelChoice::default() };
         ModelField::new(base, &self.machine, Vec::new(), |role| role == Role::Assertions)
+    }
+
+    pub(super) fn coding_models(&self) -> ModelField {
+        let chosen = &self.settings.suggest.model;
+        let base = ModelChoice { device: chosen.device, endpoint: chosen.endpoint.clone(), ..ModelChoice::default() };
+        ModelField::new(base, &self.machine, Vec::new(), |role| role == Role::Code)
     }
 
     /// The newest of these fine-tunings comes first, and the model that suggests after them.

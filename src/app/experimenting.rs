@@ -2,14 +2,11 @@
 
 use super::Window;
 use super::action::{Action, Screen};
-use super::dialogs::model_field::ModelField;
 use super::dialogs::{Dialog, ability as forms, export};
 use super::loader::ability::{Analysed, Brought, Evaluated, Opened};
 use super::work::Work;
 use crate::engine::ability::route::RouteRequest;
 use crate::engine::export::AbilityScope;
-use crate::engine::model::ModelChoice;
-use crate::engine::model::catalogue::Role;
 use crate::engine::run::Request;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -122,10 +119,7 @@ impl Window {
 
     /// An experiment starts from what was last asked for, in this window or else in the workspace.
     pub(super) fn ability_form(&self, form: AbilityForm) -> Option<Dialog> {
-        let (path, loaded, chosen) =
-            (&self.session.path, &self.ability_readers.loader.loaded, &self.settings.suggest.model);
-        let base = ModelChoice { device: chosen.device, endpoint: chosen.endpoint.clone(), ..ModelChoice::default() };
-        let models = ModelField::new(base, &self.machine, Vec::new(), |role| role == Role::Code);
+        let (path, loaded, models) = (&self.session.path, &self.ability_readers.loader.loaded, self.coding_models());
         let last =
             if let Some(Request::Experiment(it)) = &self.last_java { Some(&**it) } else { loaded.last.as_deref() };
         Some(match (form, last, &loaded.experiment) {

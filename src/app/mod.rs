@@ -33,7 +33,7 @@ use crate::views::overview::Overview;
 use crate::views::runs::Runs;
 use crate::views::triples::Triples;
 use crate::views::welcome;
-use action::{Action, Open, Screen};
+use action::{Action, CoverageTab, Open, Screen};
 use commands::{Command, Group};
 use dialogs::Dialog;
 use jobs::Job;
@@ -279,6 +279,7 @@ impl Window {
             Group::Move if self.screen == Screen::Cache => self.cache.list().is_some(),
             Group::Cache => self.screen == Screen::Cache && self.cache_loader.loaded.set.is_some(),
             Group::Coverage => self.screen == Screen::Coverage,
+            Group::Move if self.screen == Screen::Coverage => self.coverage.wish.tab != CoverageTab::Compare,
             Group::Ability => self.screen == Screen::Ability,
             Group::Grid => self.screen == Screen::Ability && self.ctx.memory(|memory| memory.focused().is_none()),
             Group::Move if self.screen == Screen::Ability => self.ability.has_cursor(),

@@ -149,7 +149,7 @@ impl Window {
             (_, Screen::Assertions) => self.assertions.examples.move_cursor(motion),
             (_, Screen::Ability) => self.ability.move_cursor(motion),
             (_, Screen::Cache) => self.cache.move_cursor(motion),
-            (_, Screen::Coverage) => self.coverage.move_cursor(motion),
+            (_, Screen::Coverage) => self.coverage.move_cursor(&self.coverage_loader.loaded, motion),
             (_, Screen::Attention) => self.attention.move_cursor(motion),
             (Some(snapshot), Screen::Runs) => self.runs.move_cursor(&snapshot.facts, motion),
             (Some(snapshot), _) => self.triples.move_cursor(snapshot.listed.len(), motion),

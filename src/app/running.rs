@@ -3,11 +3,16 @@
 use super::Window;
 use super::action::{Action, Screen};
 use super::dialogs::{Dialog, java as forms};
+use super::loader::coverage::Chosen;
 use super::work::Work;
 use crate::engine::coverage::suite::SuiteRequest;
 use crate::engine::run::Request;
 use crate::engine::runner::build::Origin;
 use crate::engine::runner::{Permission, Settings};
+use crate::engine::search::recipe::Recipe;
+use crate::engine::search::request::SearchRequest;
+
+const SAMPLE_SECONDS: u64 = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CoverageTab {
@@ -15,6 +20,8 @@ pub enum CoverageTab {
     Files,
     Tests,
     Proposals,
+    Searches,
+    Compare,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +29,7 @@ pub enum JavaForm {
     Test,
     Propose,
     Verify,
+    Search,
 }
 
 #[derive(Clone)]
@@ -30,6 +38,11 @@ pub enum CoverageAction {
     /// Turns to the run with this id, of the kind that the tab shows.
     Choose(Option<i64>, CoverageTab),
     NextGap,
+    SearchSample,
+    ShowSearch(Chosen),
+    /// These act on the search that is shown.
+    StepHint(isize),
+    NextPane,
 }
 
 impl From<CoverageAction> for Action {
@@ -68,10 +81,30 @@ pub(super) fn java_of(request: &mut Request) -> Option<(Option<&Origin>, &mut Se
 impl Window {
     pub(super) fn perform_for_coverage(&mut self, action: CoverageAction) {
         match action {
-            CoverageAction::Show(tab) => (self.screen, self.coverage.wish.tab) = (Screen::Coverage, tab),
+            CoverageAction::Show(tab) => {
+self.screen = Screen::Coverage;
+self.coverage.show(tab);
+}
             CoverageAction::Choose(run, tab) => self.coverage.choose(run, tab),
             CoverageAction::NextGap => self.coverage.next_gap(&self.coverage_loader.loaded),
+            CoverageAction::SearchSample => {
+                let recipe = Recipe { seconds: Some(SAMPLE_SECONDS), ..Recipe::default() };
+                let request = SearchRequest { origin: Origin::Sample, classes: vec!["Isbn".into()], recipe, ..self.usual_search() };
+                self.start(Work::Run(Request::Search(request.into())), None);
+            }
+            CoverageAction::ShowSearch(chosen) => {
+                self.screen = Screen::Coverage;
+                self.coverage.show_search(chosen);
+            }
+            CoverageAction::StepHint(steps) => self.coverage.step_hint(&self.coverage_loader.loaded, steps),
+            CoverageAction::NextPane => self.coverage.next_pane(&self.coverage_loader.loaded),
         }
+    }
+
+    /// Its folder lies beside the workspace, as the window has no working folder that the user knows of.
+    fn usual_search(&self) -> SearchRequest {
+        let usual = SearchRequest::default();
+        SearchRequest { output: self.session.path.with_file_name(&usual.output), ..usual }
     }
 
     pub(super) fn load_for_coverage(&mut self) {
@@ -88,7 +121,8 @@ impl Window {
     pub(super) fn java_form(&self, form: JavaForm) -> Option<Dialog> {
         let (path, loaded) = (&self.session.path, &self.loader.loaded);
         let recorded = self.session.snapshot.as_ref()?.facts.runs.iter().filter_map(|run| Request::of(run).ok());
-        let last = self.last_java.iter().cloned().chain(recorded).find_map(|mut request| {
+        let mut earlier = self.last_java.iter().cloned().chain(recorded);
+        let last = earlier.clone().find_map(|mut request| {
             let (origin, settings) = java_of(&mut request)?;
             // A class path belongs to one project, and a time limit to one kind of run.
             let classpath = if origin.is_some() == (form == JavaForm::Verify) { &[] } else { &settings.classpath[..] };
@@ -100,6 +134,12 @@ impl Window {
             JavaForm::Test => Dialog::new(forms::Test::new(path, project, advanced)),
             JavaForm::Propose => {
                 Dialog::new(forms::Propose::new(path, project, self.writing_models(&loaded.trainings), advanced))
+            }
+            JavaForm::Search => {
+                let last = earlier.find_map(|request| if let Request::Search(it) = request { Some(*it) } else { None });
+                let project = last.as_ref().map_or(project, |last| forms::Project::like(&last.origin));
+                let request = last.unwrap_or_else(|| SearchRequest { settings, ..self.usual_search() });
+                Dialog::new(forms::Search::like(path, project, self.coding_models(), request))
             }
             JavaForm::Verify => {
                 Dialog::new(forms::Verify::new(path, loaded.dataset.as_ref()?, loaded.finished(), advanced))

@@ -1,5 +1,5 @@
 use super::filter::{Choice, warn_if_incomplete, warn_of_unknown_names};
-use super::scope::{AbilityFlags, CacheFlags, RowFlags, ScopeFlags, warn_of_unfinished};
+use super::scope::{AbilityFlags, CacheFlags, RowFlags, ScopeFlags, SearchFlags, warn_of_unfinished};
 use super::{Terminal, choice, wrong_usage};
 use crate::engine::export::{self, Export, FigureName, TableName};
 use crate::engine::progress::Progress;
@@ -47,15 +47,17 @@ pub struct Table {
     cache: CacheFlags,
     #[command(flatten)]
     ability: AbilityFlags,
+    #[command(flatten)]
+    searches: SearchFlags,
 }
 
 impl Table {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let Self { table, format, output, raw, columns, sort, descending, choice, scope, rows, cache, ability } = self;
+        let Self { table, format, output, raw, columns, sort, descending, choice, scope, rows, cache, ability, .. } = self;
         let output = output.filter(|path| path.as_os_str() != "-");
         let known_format = format.or(output.as_deref().and_then(Format::of_path));
         let (run, view) = (choice.run, View { sort, descending, ..choice.view() });
-        let scope = ability.within(cache.within(rows.within(scope.scope()))).into();
+        let scope = self.searches.within(ability.within(cache.within(rows.within(scope.scope())))).into();
         let export = Export { table, run, view, scope, columns, format: known_format.unwrap_or_default(), raw };
         export.check().unwrap_or_else(|error| wrong_usage(error));
         if !table.is_sorted() && (sort != SortKey::Position || descending) {
@@ -139,13 +141,15 @@ pub struct Figure {
     cache: CacheFlags,
     #[command(flatten)]
     ability: AbilityFlags,
+    #[command(flatten)]
+    searches: SearchFlags,
 }
 
 impl Figure {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         let picture = Picture::of_path(&self.output).unwrap_or_else(|error| wrong_usage(error));
         let (table, run, view) = (self.figure.table(), self.choice.run, self.choice.view());
-        let scope = self.ability.within(self.cache.within(self.scope.scope())).into();
+        let scope = self.searches.within(self.ability.within(self.cache.within(self.scope.scope()))).into();
         let export = Export { table, run, view, scope, ..Export::default() };
         export.check().unwrap_or_else(|error| wrong_usage(error));
         warn_of_missing_rows(&export, workspace, terminal)?;

@@ -3,7 +3,8 @@ use crate::engine::ability::state::Mode;
 use crate::engine::assertion::dataset::Split;
 use crate::engine::assertion::evaluation::{AssertType, Outcome, Selection};
 use crate::engine::assertion::generator::Generator;
-use crate::engine::export::{AbilityScope, CacheScope, Scope};
+use crate::engine::export::{AbilityScope, CacheScope, Scope, SearchScope};
+use crate::engine::search::results::Clock;
 use crate::engine::stats::Bin;
 use crate::engine::store::Workspace;
 use anyhow::Result;
@@ -77,6 +78,31 @@ impl AbilityFlags {
 
     pub fn within(self, scope: Scope) -> Scope {
         Scope { ability: self.scope(), ..scope }
+    }
+}
+
+/// The flags that choose searches.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing from searches for tests")]
+pub struct SearchFlags {
+    /// One search, by its number in `export searches` [default: all, or for a figure the newest]
+    #[arg(long, value_name = "N")]
+    search_id: Option<i64>,
+    /// These configurations, by their names or the start of them; the first is compared with the others
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    configurations: Vec<String>,
+    /// Only the searches of this subject
+    #[arg(long, value_name = "NAME")]
+    subject: Option<String>,
+    /// What coverage is plotted against [default: seconds]
+    #[arg(long, value_parser = choice::<Clock>(), ignore_case = true)]
+    clock: Option<Clock>,
+}
+
+impl SearchFlags {
+    pub fn within(self, scope: Scope) -> Scope {
+        let Self { search_id, configurations, subject, clock } = self;
+        Scope { search: SearchScope { search: search_id, configurations, subject, clock }, ..scope }
     }
 }
 

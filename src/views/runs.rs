@@ -96,9 +96,10 @@ fn details(ui: &mut Ui, workspace: &Path, run: &Run, facts: &Facts, actions: &mu
         let shown_in = match request {
             Some(Request::Suite(_)) => Some((CoverageTab::Files, "Show its coverage", Icon::Gauge)),
             Some(Request::Propose(_)) => Some((CoverageTab::Proposals, "Show its proposals", Icon::FileDiff)),
+            Some(Request::Search(_)) => Some((CoverageTab::Searches, "Show its searches", Icon::Dna)),
             _ => None,
         };
-        if let Some((tab, name, symbol)) = shown_in.filter(|_| run.status == Status::Done)
+        if let Some((tab, name, symbol)) = shown_in.filter(|it| run.status == Status::Done || it.0 == CoverageTab::Searches)
             && ui.add(Button::new(name).icon(symbol)).clicked()
         {
             actions.extend([CoverageAction::Choose(Some(run.id), tab), CoverageAction::Show(tab)].map(Action::from));

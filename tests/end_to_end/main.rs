@@ -21,6 +21,7 @@ mod metrics;
 mod models;
 mod query_sets;
 mod samples;
+mod search_results;
 mod suggestions;
 mod support;
 #[cfg(feature = "gui")]

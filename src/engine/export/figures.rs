@@ -30,6 +30,10 @@ pub enum FigureName {
     Stages,
     Strength,
     Coverage,
+    SearchCoverage,
+    SearchCurves,
+    SearchScatter,
+    SearchSimilarity,
     Thresholds,
     TradeOff,
     BestScores,
@@ -60,6 +64,10 @@ impl FigureName {
             FigureName::Stages => TableName::Stages,
             FigureName::Strength => TableName::Verification,
             FigureName::Coverage => TableName::Coverage,
+            FigureName::SearchCoverage => TableName::SearchCurve,
+            FigureName::SearchCurves => TableName::SearchMedians,
+            FigureName::SearchScatter => TableName::SearchComparison,
+            FigureName::SearchSimilarity => TableName::SearchHints,
             FigureName::Thresholds | FigureName::TradeOff => TableName::Thresholds,
             FigureName::BestScores => TableName::BestScores,
             FigureName::HitsByKind => TableName::HitsByKind,
@@ -117,6 +125,7 @@ impl FigureName {
             FigureName::Coverage => {
                 Box::new(covered::figure(&covered::files(workspace, covered::choose_run(workspace, export.run)?)?))
             }
+            FigureName::SearchCoverage | FigureName::SearchCurves | FigureName::SearchScatter | FigureName::SearchSimilarity => scope.search.draw(workspace, export.run, self)?,
             FigureName::Overlap => match evaluation()?.overlap_plot() {
                 plot if plot.intersections.is_empty() => {
                     refuse!("there is nothing to draw; no generator has an exact match")

@@ -4,11 +4,13 @@ mod ability;
 mod cache;
 mod figures;
 mod scope;
+mod search;
 
 pub use ability::AbilityScope;
 pub use cache::{CacheScope, Source};
 pub use figures::FigureName;
 pub use scope::Scope;
+pub use search::SearchScope;
 
 use super::Result;
 use super::ability::{results, route};
@@ -27,6 +29,7 @@ use super::report::write_atomically;
 use super::review::filter::{SortKey, View};
 use super::review::{Position, Review, summary, tables};
 use super::run::{Request, flag, switch};
+use super::search::results as searched;
 use super::store::runs::Run;
 use super::store::{Workspace, iso_time};
 use std::io::{Read, Write};
@@ -72,6 +75,13 @@ pub enum TableName {
     TestResults,
     Coverage,
     CoverageLines,
+    Searches,
+    SearchCurve,
+    SearchHints,
+    SearchCallables,
+    SearchWithheld,
+    SearchComparison,
+    SearchMedians,
     QuerySets,
     Queries,
     Funnel,
@@ -170,6 +180,13 @@ impl TableName {
             TableName::TestResults => covered::TESTS,
             TableName::Coverage => covered::FILES,
             TableName::CoverageLines => covered::LINES,
+            TableName::Searches => searched::tables::SEARCHES,
+            TableName::SearchCurve => searched::tables::CURVE,
+            TableName::SearchHints => searched::tables::HINTS,
+            TableName::SearchCallables => searched::tables::CALLABLES,
+            TableName::SearchWithheld => searched::tables::WITHHELD,
+            TableName::SearchComparison => searched::comparison::COMPARISON,
+            TableName::SearchMedians => searched::charts::MEDIANS,
             TableName::QuerySets => replays::SETS,
             TableName::Queries => replays::QUERIES,
             TableName::Funnel => study::funnel::FUNNEL,
@@ -377,6 +394,13 @@ impl Export {
             TableName::TestResults => covered::tests_table(&covered::executions(workspace, suite()?)?),
             TableName::Coverage => covered::files_table(&covered::files(workspace, suite()?)?),
             TableName::CoverageLines => covered::lines_table(&covered::files(workspace, suite()?)?),
+            TableName::Searches
+            | TableName::SearchCurve
+            | TableName::SearchHints
+            | TableName::SearchCallables
+            | TableName::SearchWithheld
+            | TableName::SearchComparison
+            | TableName::SearchMedians => return scope.search.rows(workspace, self.run, self.table),
             TableName::Funnel => self.funnel(workspace)?.table(),
             TableName::FunnelItems => self.funnel(workspace)?.items_table(None),
             TableName::QuerySample => self.source(workspace, progress).review()?.sample_table(labeller),

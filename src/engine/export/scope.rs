@@ -1,6 +1,6 @@
 //! The part of a dataset that a table or a figure is about.
 
-use super::{AbilityScope, CacheScope, Rows, TableName, flattened};
+use super::{AbilityScope, CacheScope, Rows, SearchScope, TableName, flattened};
 use crate::engine::Result;
 use crate::engine::assertion::dataset::lengths::{self, Lengths, Measure};
 use crate::engine::assertion::dataset::{Dataset, Split};
@@ -28,6 +28,7 @@ pub struct Scope {
     pub selection: Selection,
     pub cache: CacheScope,
     pub ability: AbilityScope,
+    pub search: SearchScope,
 }
 
 impl Scope {
@@ -48,6 +49,7 @@ impl Scope {
             list("missed-by", &selection.wrong),
             self.cache.arguments(),
             self.ability.arguments(),
+            self.search.arguments(),
         ]
         .concat()
     }
@@ -73,6 +75,7 @@ impl Scope {
                 refuse!("{what} not apply to {table}");
             }
         }
+        self.search.check(table)?;
         self.cache.check(table)
     }
 

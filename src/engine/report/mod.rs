@@ -7,6 +7,7 @@ pub mod matrix;
 pub mod read;
 pub mod scale;
 pub mod scatter;
+pub mod steps;
 pub mod table;
 pub mod upset;
 

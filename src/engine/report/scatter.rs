@@ -2,7 +2,7 @@
 
 use super::chart::{self, Chart, Plot, Point, paint, polyline};
 use super::figure::Drawing;
-use super::svg::{INK, dot, shortened, text, width_of};
+use super::svg::{INK, MUTED, dot, line, shortened, text, width_of};
 use super::table::Table;
 use crate::engine::stats::Line;
 
@@ -21,6 +21,8 @@ pub struct Scatter {
     pub y_title: String,
     /// The y values are fractions, and are written as percentages.
     pub fractions: bool,
+    /// Both axes have one scale, and a line shows where x and y are equal.
+    pub diagonal: bool,
     pub series: Vec<Series>,
     /// The numbers behind the picture.
     pub data: Table,
@@ -66,7 +68,8 @@ impl Scatter {
             let band = ends.map(|y| if self.fractions { y.clamp(0.0, 1.0) } else { y });
             // The band widens only the y scale.
             let points = series.points.iter().map(|mark| Point::new(mark.x, mark.y));
-            let points = points.chain(band.map(|y| Point::new(f64::NAN, y))).collect();
+            let mirrored = series.points.iter().filter(|_| self.diagonal).map(|mark| Point::new(mark.y, mark.x));
+            let points = points.chain(band.map(|y| Point::new(f64::NAN, y))).chain(mirrored).collect();
             chart::Series { name: series.name.clone(), marks: true, points }
         };
         Chart {
@@ -92,6 +95,8 @@ impl Scatter {
 
     fn marks(&self, plot: &Plot) -> Vec<String> {
         let mut parts: Vec<_> = self.series.iter().enumerate().filter_map(|(at, it)| band(it, at, plot)).collect();
+        let corners = ((plot.left, plot.top + plot.height), (plot.left + plot.width, plot.top));
+        parts.extend(self.diagonal.then(|| line(corners.0, corners.1, MUTED, 0.6)));
         let mut placed = Vec::new();
         for (at, series) in self.series.iter().enumerate() {
             let places = series.points.iter().map(|mark| (plot.x(mark.x), plot.y(mark.y)));

@@ -10,6 +10,7 @@ mod paired;
 mod regression;
 mod risk;
 mod student;
+mod unpaired;
 
 pub use agreement::{cohen_kappa, krippendorff_alpha};
 pub use bins::Bin;
@@ -21,6 +22,7 @@ pub use paired::Paired;
 pub use regression::{Line, Ols};
 pub use risk::{Evidence, most_lenient};
 pub use student::mean_estimate;
+pub use unpaired::Unpaired;
 
 /// `part` as a fraction of `whole`.
 pub fn share(part: usize, whole: usize) -> Option<f64> {

@@ -14,7 +14,7 @@ use lucide_icons::Icon;
 /// How code with these counters stands, as JaCoCo judges it: an icon, its colour, and words.
 pub fn look(ui: &Ui, instructions: Counter, branches: Counter) -> (Icon, Color32, &'static str) {
     let tokens = tokens(ui);
-    match (instructions.covered, instructions.missed.max(branches.missed)) {
+    match (instructions.covered.max(branches.covered), instructions.missed.max(branches.missed)) {
         (0, 0) => (Icon::Minus, tokens.faint, "no code"),
         (_, 0) => (Icon::Check, tokens.correct, "covered"),
         (0, _) => (Icon::X, tokens.incorrect, "not covered"),
@@ -47,7 +47,9 @@ impl SourceView {
                 let next = ui.add(Button::new("Next gap").key("N").quiet());
                 let next = next.on_hover_text("The next line that is not fully covered");
                 actions.extend(next.clicked().then_some(CoverageAction::NextGap.into()));
-                legend(ui);
+                if ui.available_width() > 330.0 {
+ legend(ui);
+}
             });
         });
         if source.text.is_empty() {

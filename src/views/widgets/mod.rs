@@ -16,6 +16,7 @@ pub mod rows;
 pub mod scatter;
 pub mod screen;
 pub mod series;
+pub mod steps;
 pub mod table;
 pub mod upset;
 pub mod verdict;

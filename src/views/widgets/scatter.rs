@@ -24,6 +24,7 @@ pub fn ui(ui: &mut Ui, scatter: &Scatter, opens: &str) -> Option<(usize, usize)>
     let xs = scatter.series.iter().flat_map(|series| &series.points).map(|mark| mark.x);
     let (low, high) = xs.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
     let across = match high - low {
+        _ if scatter.diagonal => chart.x_scale(),
         span if span > 0.0 => Scale::between(low, high),
         0.0 if low != 0.0 => Scale::between(low - low.abs(), low + low.abs()),
         _ => chart.x_scale(),
@@ -49,6 +50,9 @@ pub fn ui(ui: &mut Ui, scatter: &Scatter, opens: &str) -> Option<(usize, usize)>
     let (transform, painter) = (&shown.transform, ui.painter_at(*shown.transform.frame()));
     let ink =
         |series| colour(ui, series).gamma_multiply(if singled_out.is_none_or(|it| it == series) { 1.0 } else { 0.15 });
+    if scatter.diagonal {
+        painter.line_segment([up.low, up.high].map(|end| place(transform, end, end)), (1.0, tokens(ui).faint));
+    }
     scatter.series.iter().enumerate().for_each(|(at, series)| lines(&painter, transform, series, ink(at)));
     let dots = dots(scatter, transform);
     for &(series, _, place) in &dots {

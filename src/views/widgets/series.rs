@@ -76,21 +76,27 @@ pub fn ui(ui: &mut Ui, chart: &Chart, opens: &str) -> Option<(usize, usize)> {
 
 /// Gives the series whose name the pointer is on.
 pub(super) fn legend(ui: &mut Ui, chart: &Chart) -> Option<usize> {
+    let names: Vec<_> = chart.series.iter().map(|series| series.name.as_str()).collect();
+    keys(ui, &names, |ui, at, swatch| _ = ui.painter().rect_filled(swatch, 2, colour(ui, at)))
+}
+
+/// The same for any names, each with the key that `paint` draws for it.
+pub(super) fn keys(ui: &mut Ui, names: &[&str], paint: impl Fn(&Ui, usize, Rect)) -> Option<usize> {
     let mut pointed = None;
-    let names = |ui: &mut Ui| {
+    let entries = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing = vec2(14.0, 2.0);
-        for (at, series) in chart.series.iter().enumerate() {
-            let name = ui.painter().layout_no_wrap(series.name.clone(), theme::regular(12.0), tokens(ui).muted);
+        for (at, &name) in names.iter().enumerate() {
+            let name = ui.painter().layout_no_wrap(name.into(), theme::regular(12.0), tokens(ui).muted);
             let (rect, response) = ui.allocate_exact_size(name.size() + vec2(15.0, 0.0), Sense::hover());
             let swatch = Rect::from_center_size(rect.left_center() + vec2(5.0, 0.0), vec2(10.0, 10.0));
-            ui.painter().rect_filled(swatch, 2, colour(ui, at));
+            paint(ui, at, swatch);
             ui.painter().galley(rect.min + vec2(15.0, 0.0), name, tokens(ui).muted);
             pointed = pointed.or(response.hovered().then_some(at));
         }
     };
-    if chart.series.len() > 1 {
+    if names.len() > 1 {
         let layout = egui::Layout::left_to_right(egui::Align::Min).with_main_wrap(true);
-        ui.allocate_ui_with_layout(vec2(ui.available_width(), 16.0), layout, names);
+        ui.allocate_ui_with_layout(vec2(ui.available_width(), 16.0), layout, entries);
     }
     pointed
 }

@@ -6,6 +6,8 @@ mod cache;
 mod coverage;
 mod java;
 mod reviewing;
+#[cfg(unix)]
+mod search;
 mod shell;
 mod suggesting;
 mod user;

@@ -34,6 +34,10 @@ impl Advanced {
         fold
     }
 
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
     /// Unless told otherwise, each `unit` of the work is stopped after `usual` seconds.
     pub fn ui(&mut self, ui: &mut Ui, usual: u64, unit: &str) {
         let arrow = if self.open { Icon::ChevronDown } else { Icon::ChevronRight };

@@ -4,6 +4,7 @@ mod advanced;
 mod consent;
 mod project;
 mod propose;
+mod search;
 mod test;
 mod verify;
 
@@ -11,6 +12,7 @@ pub use advanced::Advanced;
 pub use consent::Consent;
 pub use project::Project;
 pub use propose::Propose;
+pub use search::Search;
 pub use test::Test;
 pub use verify::Verify;
 

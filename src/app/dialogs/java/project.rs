@@ -19,6 +19,11 @@ impl Project {
         Self { sample: false, built_in: Origin::Sample, folder }
     }
 
+    /// It starts on the sample if that is the origin.
+    pub fn like(origin: &Origin) -> Self {
+        Self { sample: *origin == Origin::Sample, ..Self::of(Some(origin)) }
+    }
+
     /// For the ability study, whose sample is the data structures.
     pub fn of_subjects(origin: Option<&Origin>) -> Self {
         Self { sample: origin == Some(&Origin::Structures), built_in: Origin::Structures, ..Self::of(origin) }

@@ -1,11 +1,15 @@
 //! Reads for the Coverage screen. A finished run never changes, so each part is kept until another run is shown.
 
+mod compared;
 mod patch;
 mod proposals;
+mod searches;
 mod suite;
 
+pub use compared::Compared;
 pub use patch::PatchLine;
 pub use proposals::Proposals;
+pub use searches::{Chosen, Search, Searches};
 pub use suite::{Source, Suite};
 
 use super::thread::Wanted;
@@ -13,6 +17,7 @@ use crate::app::action::CoverageTab;
 use crate::engine::Result;
 use crate::engine::progress::Progress;
 use crate::engine::run::Request;
+use crate::engine::search::results::Clock;
 use crate::engine::store::Workspace;
 use crate::engine::store::runs::Status;
 use std::sync::Arc;
@@ -25,6 +30,11 @@ pub struct Wish {
     pub tab: CoverageTab,
     /// The place of the file whose source is shown.
     pub file: usize,
+    pub search: Chosen,
+    pub clock: Clock,
+    /// The configurations to compare, and the one subject of their curves.
+    pub pair: Vec<String>,
+    pub subject: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -36,6 +46,10 @@ pub struct Loaded {
     pub suite: Option<Arc<Suite>>,
     pub source: Option<Arc<Source>>,
     pub proposals: Option<Arc<Proposals>>,
+    /// How the newest run of searches stands.
+    pub searching: Option<Status>,
+    /// `None` until a tab has asked for them.
+    pub searches: Option<Searches>,
 }
 
 fn chosen(runs: &[(i64, String)], wanted: Option<i64>) -> Option<i64> {
@@ -48,7 +62,9 @@ impl Wanted for Wish {
     fn read(&self, workspace: &Workspace, _: &Progress, loaded: &mut Loaded, _: &dyn Fn(&Loaded)) -> Result<()> {
         let mut proposing = Vec::new();
         (loaded.is_read, loaded.suite_runs, loaded.proposal_runs) = (true, Vec::new(), Vec::new());
-        for run in workspace.runs()?.iter().filter(|run| run.status == Status::Done) {
+        let runs = workspace.runs()?;
+        loaded.searching = runs.iter().find(|run| run.kind == "search").map(|run| run.status);
+        for run in runs.iter().filter(|run| run.status == Status::Done) {
             let named = |project: String| (run.id, format!("Run {} · {project}", run.id));
             match Request::of(run) {
                 Ok(Request::Suite(request)) => loaded.suite_runs.push(named(request.origin.name())),
@@ -58,6 +74,15 @@ impl Wanted for Wish {
                 }
                 _ => {}
             }
+        }
+        if matches!(self.tab, CoverageTab::Searches | CoverageTab::Compare) {
+            let searches = loaded.searches.get_or_insert_default();
+            searches.refresh(workspace)?;
+            if self.tab == CoverageTab::Searches {
+                return searches.show(workspace, self.search, self.clock);
+            }
+            searches.compare(&self.pair, self.subject.as_deref(), self.clock);
+            return Ok(());
         }
         if self.tab == CoverageTab::Proposals {
             let run = chosen(&loaded.proposal_runs, self.proposals);

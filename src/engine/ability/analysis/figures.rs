@@ -42,6 +42,7 @@ impl Observations {
             x_title: name,
             y_title: outcome.into(),
             fractions: self.rows.iter().filter_map(|row| row.result()).all(|y| (0.0..=1.0).contains(&y)),
+            diagonal: false,
             series,
             data,
         }

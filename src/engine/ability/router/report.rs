@@ -68,6 +68,7 @@ impl Evaluation {
                 percent => format!("Pass with {percent:.0}% coverage"),
             },
             fractions: true,
+            diagonal: false,
             series,
             data,
         }
