@@ -82,14 +82,19 @@ impl Window {
     pub(super) fn perform_for_coverage(&mut self, action: CoverageAction) {
         match action {
             CoverageAction::Show(tab) => {
-self.screen = Screen::Coverage;
-self.coverage.show(tab);
-}
+                self.screen = Screen::Coverage;
+                self.coverage.show(tab);
+            }
             CoverageAction::Choose(run, tab) => self.coverage.choose(run, tab),
             CoverageAction::NextGap => self.coverage.next_gap(&self.coverage_loader.loaded),
             CoverageAction::SearchSample => {
                 let recipe = Recipe { seconds: Some(SAMPLE_SECONDS), ..Recipe::default() };
-                let request = SearchRequest { origin: Origin::Sample, classes: vec!["Isbn".into()], recipe, ..self.usual_search() };
+                let request = SearchRequest {
+                    origin: Origin::Sample,
+                    classes: vec!["Isbn".into()],
+                    recipe,
+                    ..self.usual_search()
+                };
                 self.start(Work::Run(Request::Search(request.into())), None);
             }
             CoverageAction::ShowSearch(chosen) => {

@@ -53,7 +53,8 @@ pub struct Table {
 
 impl Table {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let Self { table, format, output, raw, columns, sort, descending, choice, scope, rows, cache, ability, .. } = self;
+        let Self { table, format, output, raw, columns, sort, descending, choice, scope, rows, cache, ability, .. } =
+            self;
         let output = output.filter(|path| path.as_os_str() != "-");
         let known_format = format.or(output.as_deref().and_then(Format::of_path));
         let (run, view) = (choice.run, View { sort, descending, ..choice.view() });

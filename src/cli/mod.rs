@@ -29,6 +29,7 @@ mod review;
 mod runs;
 mod scope;
 mod search;
+mod search_compare;
 mod terminal;
 
 use crate::engine::store::Workspace;

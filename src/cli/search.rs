@@ -2,6 +2,7 @@
 
 use super::java::{RunnerFlags, allowed};
 use super::model::ModelFlags;
+use super::search_compare::Compare;
 use super::{Terminal, choice, wrong_usage};
 use crate::engine::run::Request;
 use crate::engine::runner::build::Origin;
@@ -15,12 +16,15 @@ use std::path::PathBuf;
 pub enum Search {
     /// Search for JUnit 5 tests of a class, a package or a project, and write them
     Java(Box<Java>),
+    /// Compare two configurations over the subjects and seeds that they have searched
+    Compare(Compare),
 }
 
 impl Search {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         match self {
             Search::Java(command) => command.run(workspace, terminal),
+            Search::Compare(command) => command.run(workspace, terminal),
         }
     }
 }
@@ -147,7 +151,19 @@ impl Java {
         let origin = place.project.or(place.sources).map_or(Origin::Sample, Origin::Folder);
         let (recipe, settings, mutation) = (self.recipe.recipe(), self.runner.settings(), !self.no_mutation);
         let model = recipe.model.clone();
-        let request = SearchRequest { origin, classes, package, recipe, name, seed, repetitions, output, mutation, tests, settings };
+        let request = SearchRequest {
+            origin,
+            classes,
+            package,
+            recipe,
+            name,
+            seed,
+            repetitions,
+            output,
+            mutation,
+            tests,
+            settings,
+        };
         request.check_limits().unwrap_or_else(|error| wrong_usage(error));
         terminal.execute_with(model.as_slice(), workspace, allowed(Request::Search(request.into()), workspace)?)
     }

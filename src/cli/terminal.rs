@@ -4,6 +4,7 @@ use crate::engine::model::ModelChoice;
 use crate::engine::progress::Progress;
 use crate::engine::report::table::{Cell, Table, Type};
 use crate::engine::run::{Outcome, Request, command_line};
+use crate::engine::search::stored::searches;
 use crate::engine::store::Workspace;
 use crate::engine::store::runs::Status;
 use crate::engine::{self, Error};
@@ -115,6 +116,10 @@ impl Terminal {
             Err(error) if matches!(error.downcast_ref(), Some(Error::Cancelled)) => {
                 let newest = workspace.runs()?.into_iter().find(|run| run.status == Status::Cancelled);
                 let Some(id) = run.or(newest.map(|run| run.id)) else { return Err(error) };
+                let stopped = searches(workspace, Some(id))?.pop().and_then(|it| it.record.export);
+                if let Some(export) = stopped.filter(|it| !it.path.is_empty()) {
+                    self.warn(&format!("{} has the best tests so far", export.path));
+                }
                 let command = command_line(workspace.path(), vec!["resume".into(), id.to_string()]);
                 anyhow::bail!("cancelled; to finish the run: {command}")
             }

@@ -99,7 +99,8 @@ fn details(ui: &mut Ui, workspace: &Path, run: &Run, facts: &Facts, actions: &mu
             Some(Request::Search(_)) => Some((CoverageTab::Searches, "Show its searches", Icon::Dna)),
             _ => None,
         };
-        if let Some((tab, name, symbol)) = shown_in.filter(|it| run.status == Status::Done || it.0 == CoverageTab::Searches)
+        if let Some((tab, name, symbol)) =
+            shown_in.filter(|it| run.status == Status::Done || it.0 == CoverageTab::Searches)
             && ui.add(Button::new(name).icon(symbol)).clicked()
         {
             actions.extend([CoverageAction::Choose(Some(run.id), tab), CoverageAction::Show(tab)].map(Action::from));

@@ -15,7 +15,7 @@ import testloom.worker.Protocol.Source;
 
 /**
  * Tells a search what a test of a class can say, and what a model's tests say. It asks the compiler, and runs none of
- * the project's code. The other side is search/java/describe.rs.
+ * the project's code. The other side is search/java/mod.rs.
  */
 final class Describer {
     /** The types are those that the search knows, in its order. Each test is a list of statements. */

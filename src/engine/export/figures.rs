@@ -125,7 +125,10 @@ impl FigureName {
             FigureName::Coverage => {
                 Box::new(covered::figure(&covered::files(workspace, covered::choose_run(workspace, export.run)?)?))
             }
-            FigureName::SearchCoverage | FigureName::SearchCurves | FigureName::SearchScatter | FigureName::SearchSimilarity => scope.search.draw(workspace, export.run, self)?,
+            FigureName::SearchCoverage
+            | FigureName::SearchCurves
+            | FigureName::SearchScatter
+            | FigureName::SearchSimilarity => scope.search.draw(workspace, export.run, self)?,
             FigureName::Overlap => match evaluation()?.overlap_plot() {
                 plot if plot.intersections.is_empty() => {
                     refuse!("there is nothing to draw; no generator has an exact match")

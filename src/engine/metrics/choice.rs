@@ -30,7 +30,9 @@ pub fn choose(index: &Index, names: &[String], package: Option<&str>) -> Result<
     let has_code = |&class: &ClassId| index.class(class).decl.methods.iter().any(|method| method.body.is_some());
     let is_inside = |&class: &ClassId| package.is_none_or(|it| index.class(class).name.starts_with(&format!("{it}.")));
     if names.is_empty() || package.is_some() {
-        chosen.extend(all.into_iter().filter(|&class| index.class(class).outer.is_none()).filter(has_code).filter(is_inside));
+        chosen.extend(
+            all.into_iter().filter(|&class| index.class(class).outer.is_none()).filter(has_code).filter(is_inside),
+        );
     }
     if chosen.len() > MOST_SUBJECTS {
         refuse!(

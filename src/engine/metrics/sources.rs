@@ -5,9 +5,9 @@ use crate::engine::java::index::Index;
 use crate::engine::java::parse::{self, Detail};
 use crate::engine::java::unit::Unit;
 use crate::engine::mining::{self, Skipped, sample};
-use crate::engine::runner::build::Origin;
 use crate::engine::progress::Progress;
 use crate::engine::report::grouped;
+use crate::engine::runner::build::Origin;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 

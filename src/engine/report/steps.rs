@@ -152,7 +152,8 @@ impl Steps {
                 let upper = stairs(&series.points, |it| it.interval.map_or(it.y, |ends| ends.1));
                 let lower = stairs(&series.points, |it| it.interval.map_or(it.y, |ends| ends.0));
                 let outline = upper.into_iter().chain(lower.into_iter().rev()).map(place);
-                let (outline, colour) = (outline.map(|(x, y)| format!("{x:.1},{y:.1} ")).collect::<String>(), paint(at));
+                let (outline, colour) =
+                    (outline.map(|(x, y)| format!("{x:.1},{y:.1} ")).collect::<String>(), paint(at));
                 parts.push(format!(r#"<polygon points="{outline}" fill="{colour}" fill-opacity="0.16"/>"#));
             }
         }
@@ -162,7 +163,8 @@ impl Steps {
             let Event { shape, label, .. } = &self.events[at];
             parts.push(shape.svg((x, y)));
             if !label.is_empty() {
-                parts.push(format!(r#"<g font-size="9">{}</g>"#, text(x + RADIUS + 1.0, y + 10.0, "start", INK, label)));
+                parts
+                    .push(format!(r#"<g font-size="9">{}</g>"#, text(x + RADIUS + 1.0, y + 10.0, "start", INK, label)));
             }
         }
         parts

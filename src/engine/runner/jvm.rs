@@ -20,7 +20,12 @@ const OPTIONS: [&str; 9] = [
 
 impl Runner {
     /// Gives the line that it has to be told first.
-    pub fn start<R: DeserializeOwned + Send + 'static>(&self, module: &Module, class: &str, options: &[String]) -> Result<(Channel<R>, String)> {
+    pub fn start<R: DeserializeOwned + Send + 'static>(
+        &self,
+        module: &Module,
+        class: &str,
+        options: &[String],
+    ) -> Result<(Channel<R>, String)> {
         let (Runner { jdk, tools, mebibytes, .. }, scratch) = (self, Scratch::new()?);
         let (replaced, libraries): (Vec<_>, Vec<_>) =
             module.libraries.iter().cloned().partition(|it| super::tools::is_replaced(it));

@@ -46,7 +46,8 @@ const WORKER: &[(&str, &str)] = embedded![
 ];
 /// The agent of a search, among the worker's classes. The JDK's own classes have to see it.
 pub(super) const GUARD: &str = "guard.jar";
-const MANIFEST: &str = "Premain-Class: testloom.guard.Guard\nBoot-Class-Path: guard.jar\nCan-Retransform-Classes: true\n";
+const MANIFEST: &str =
+    "Premain-Class: testloom.guard.Guard\nBoot-Class-Path: guard.jar\nCan-Retransform-Classes: true\n";
 
 pub struct Tools {
     /// In the order of [`PINNED`].

@@ -194,7 +194,8 @@ impl Catalogue {
         for (id, result) in makers.into_iter().filter(|it| self.cost(it.0).is_some()).collect::<Vec<_>>() {
             self.makers[result].push(id);
         }
-        self.sources = self.takes.iter().map(|takes| takes.iter().filter(|&it| exact[it].is_some()).collect()).collect();
+        self.sources =
+            self.takes.iter().map(|takes| takes.iter().filter(|&it| exact[it].is_some()).collect()).collect();
         let mut users = vec![Vec::new(); all.len()];
         for (id, callable) in self.with_role(&[Role::Target, Role::Modifier]) {
             let taken = if callable.receiver || callable.role == Role::Modifier { 1 } else { usize::MAX };
@@ -202,7 +203,8 @@ impl Catalogue {
             kinds.collect::<Bits>().iter().for_each(|kind| users[kind].push(id));
         }
         let is_entry = |it: &Callable| it.role == Role::Target || !it.receiver;
-        let entries = self.with_role(&[Role::Target, Role::Modifier]).filter(|(id, it)| is_entry(it) && self.cost(*id).is_some());
+        let entries =
+            self.with_role(&[Role::Target, Role::Modifier]).filter(|(id, it)| is_entry(it) && self.cost(*id).is_some());
         (self.entries, self.users) = (entries.map(|it| it.0).collect(), users);
     }
 

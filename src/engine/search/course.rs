@@ -63,14 +63,41 @@ struct Round {
 }
 
 impl<'a> Course<'a> {
-    pub fn new(evolution: Evolution<'a>, record: Record, recipe: &'a Recipe, progress: &'a Progress, show: Show<'a>, save: Save<'a>) -> Self {
+    pub fn new(
+        evolution: Evolution<'a>,
+        record: Record,
+        recipe: &'a Recipe,
+        progress: &'a Progress,
+        show: Show<'a>,
+        save: Save<'a>,
+    ) -> Self {
         let ((bodies, unsaved, share, last_gain, stall), began) = (Default::default(), Instant::now());
         let limit = recipe.plateau;
-        Self { evolution, record, bodies, recipe, progress, show, save, began, saved: began, unsaved, share, last_gain, stall, limit }
+        Self {
+            evolution,
+            record,
+            bodies,
+            recipe,
+            progress,
+            show,
+            save,
+            began,
+            saved: began,
+            unsaved,
+            share,
+            last_gain,
+            stall,
+            limit,
+        }
     }
 
     /// It ends early, and well, when it is cancelled.
-    pub fn run(&mut self, executor: &mut dyn Executor, model: Option<&dyn Generator>, liaison: &mut dyn Liaison) -> Result<()> {
+    pub fn run(
+        &mut self,
+        executor: &mut dyn Executor,
+        model: Option<&dyn Generator>,
+        liaison: &mut dyn Liaison,
+    ) -> Result<()> {
         let given = self.evolution.goals.count(&self.evolution.archive.covered);
         (self.record.branches, self.record.curve) = (given.total(), vec![(Moment::default(), given.covered as usize)]);
         let (progress, is_heard, recipe) = (&Progress::default(), &AtomicBool::new(false), self.recipe);
@@ -131,14 +158,15 @@ impl<'a> Course<'a> {
 
     /// Of the budget that is nearest to its end.
     fn spent(&self) -> f64 {
-        let (now, Recipe { seconds, executions, .. }) = (self.now(), *self.recipe);
+        let (now, recipe) = (self.now(), self.recipe);
         let of = |used: f64, budget: Option<u64>| budget.map_or(0.0, |it| used / it as f64);
-        of(now.seconds, seconds).max(of(now.executions as f64, executions))
+        of(now.seconds, recipe.seconds).max(of(now.executions as f64, recipe.executions))
     }
 
     fn is_over(&self) -> bool {
         // Even when all is covered, a few more generations find shorter tests and call each method directly.
-        let is_finished = || self.evolution.is_finished() && (self.stall > 40 || self.recipe.preset == Preset::ModelOnly);
+        let is_finished =
+            || self.evolution.is_finished() && (self.stall > 40 || self.recipe.preset == Preset::ModelOnly);
         self.spent() >= 1.0 || self.progress.is_cancelled() || is_finished()
     }
 
@@ -179,11 +207,14 @@ impl<'a> Course<'a> {
     /// Takes what the model has written, and waits for the rest if the recipe says so.
     fn listen(&mut self, line: &mut Line, executor: &mut dyn Executor) -> Result<()> {
         while let Some(round) = line.round.as_mut().filter(|_| !self.is_over()) {
-            let is_long = self.recipe.seconds.is_some_and(|it| self.now().seconds - round.asked.seconds > it as f64 / 4.0);
+            let is_long =
+                self.recipe.seconds.is_some_and(|it| self.now().seconds - round.asked.seconds > it as f64 / 4.0);
             let is_silent = is_long && line.is_heard.is_some_and(|it| !it.load(Relaxed));
             let waits = self.recipe.stands_still() && (!is_silent || self.recipe.preset == Preset::ModelOnly);
             if self.recipe.stands_still() && !waits {
-                self.warn("the endpoint was silent for a quarter of the budget, so the search went on meanwhile".into());
+                self.warn(
+                    "the endpoint was silent for a quarter of the budget, so the search went on meanwhile".into(),
+                );
             }
             match line.news.recv_timeout(if waits { POLL } else { Duration::ZERO }) {
                 Ok(News::Answer(answer)) => self.take(*answer, round, executor)?,
@@ -223,11 +254,15 @@ impl<'a> Course<'a> {
         let mut candidates: Vec<_> = tests.iter().cloned().map(candidate(true)).collect();
         if !self.recipe.is_published() {
             // A call that throws hides those after it, and code that does not compile may still hold a good input.
-            let calls = tests.iter().flat_map(|test| (0..test.len()).filter(|&at| test.0[at].callable().is_some()).map(|at| test.slice(at, catalogue)));
+            let calls = tests.iter().flat_map(|test| {
+                (0..test.len()).filter(|&at| test.0[at].callable().is_some()).map(|at| test.slice(at, catalogue))
+            });
             candidates.extend(calls.map(candidate(true)));
             for text in reading.texts.iter().take(MOST_TEXTS) {
                 self.evolution.pool.prove(&Value::Text(text.clone()), &mut self.evolution.random);
-                candidates.extend((0..4).filter_map(|_| self.evolution.with_text(question.callable, text)).map(candidate(false)));
+                candidates.extend(
+                    (0..4).filter_map(|_| self.evolution.with_text(question.callable, text)).map(candidate(false)),
+                );
             }
         }
         self.evaluate(candidates, executor)
@@ -261,7 +296,8 @@ impl<'a> Course<'a> {
         let spent = self.spent().min(1.0);
         self.progress.advance(spent - std::mem::replace(&mut self.share, spent));
         self.record.now = self.now();
-        let (reached, asking) = (100.0 * self.record.reached().unwrap_or(0.0), if is_asking { ", asking the model" } else { "" });
+        let (reached, asking) =
+            (100.0 * self.record.reached().unwrap_or(0.0), if is_asking { ", asking the model" } else { "" });
         self.progress.set_activity(&format!("Searching {}: {reached:.0}% of branches{asking}", self.record.subject));
         self.store()
     }
@@ -269,8 +305,10 @@ impl<'a> Course<'a> {
     pub fn store(&mut self) -> Result<()> {
         let Evolution { goals, archive, restraint, catalogue, .. } = &self.evolution;
         (self.record.callables, self.record.lines) = (goals.callables(&archive.covered), goals.lines(&archive.covered));
-        let withheld = restraint.stopped.iter().map(|(reason, count, test)| {
-            Withheld { reason: reason.clone(), count: *count, example: (self.show)(test, catalogue) }
+        let withheld = restraint.stopped.iter().map(|(reason, count, test)| Withheld {
+            reason: reason.clone(),
+            count: *count,
+            example: (self.show)(test, catalogue),
         });
         self.record.withheld = withheld.collect();
         (self.save)(&self.record, &std::mem::take(&mut self.unsaved))?;

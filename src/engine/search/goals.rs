@@ -160,8 +160,10 @@ impl Goals {
                 tally(branches, covered.has(at));
             }
         }
-        let line = |(number, (has_run, branches)): (u32, (bool, _))| {
-            Line { number, instructions: (u32::from(!has_run), u32::from(has_run)).into(), branches }
+        let line = |(number, (has_run, branches)): (u32, (bool, _))| Line {
+            number,
+            instructions: (u32::from(!has_run), u32::from(has_run)).into(),
+            branches,
         };
         lines.into_iter().filter(|it| it.0 > 0).map(line).collect()
     }

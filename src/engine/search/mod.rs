@@ -5,6 +5,7 @@
 
 pub mod recipe;
 pub mod record;
+pub mod results;
 pub mod stored;
 
 mod bits;

@@ -140,9 +140,11 @@ impl SearchRequest {
 fn figures(records: &[Record]) -> Value {
     let exports = || records.iter().filter_map(|it| it.export.as_ref());
     let counters = exports().map(|it| it.counters).sum::<crate::engine::runner::protocol::Counters>();
-    let mutants = exports().filter_map(|it| it.mutants).fold((0, 0), |(a, b), it| (a + it.covered as usize, b + it.total()));
+    let mutants =
+        exports().filter_map(|it| it.mutants).fold((0, 0), |(a, b), it| (a + it.covered as usize, b + it.total()));
     let problems = records.iter().flat_map(|record| {
-        let withheld = record.withheld.iter().map(|it| format!("not exported, since {}: {}", it.reason, count(it.count, "test")));
+        let withheld =
+            record.withheld.iter().map(|it| format!("not exported, since {}: {}", it.reason, count(it.count, "test")));
         let skipped = (record.state == State::Failed).then(|| (true, record.problem.clone()));
         let warnings = record.warnings.iter().cloned().chain(withheld).map(|it| (false, it));
         let all = skipped.into_iter().chain(warnings);
@@ -179,7 +181,8 @@ fn summary(record: &Record) -> String {
         percent(export.mutants.and_then(|it| it.share()), "mutants"),
     ];
     let won = record.hints.iter().map(|it| it.won.len()).sum::<usize>();
-    let hints = (!record.hints.is_empty()).then(|| format!(" and {}, which won {won} branches", count(record.hints.len(), "hint")));
+    let hints = (!record.hints.is_empty())
+        .then(|| format!(" and {}, which won {won} branches", count(record.hints.len(), "hint")));
     format!(
         "{}: {}, with {}, after {} executions{}.\n  {}",
         record.subject,

@@ -34,7 +34,8 @@ pub(super) fn save(workspace: &Workspace, id: i64, record: &Record, exchanges: &
 
 /// Those of one run or of all, oldest first. A search that was stopped stays beside the one that a resume adds.
 pub fn searches(workspace: &Workspace, run: Option<i64>) -> Result<Vec<Stored>> {
-    let live: Vec<_> = workspace.runs()?.into_iter().filter(|it| it.status == Status::Running).map(|it| it.id).collect();
+    let live: Vec<_> =
+        workspace.runs()?.into_iter().filter(|it| it.status == Status::Running).map(|it| it.id).collect();
     let sql = "SELECT id, run, facts, id = (SELECT max(id) FROM searches AS other WHERE other.run = searches.run)
                FROM searches WHERE ?1 IS NULL OR run = ?1 ORDER BY id";
     workspace.rows(sql, [run], |row| {

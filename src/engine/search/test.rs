@@ -95,9 +95,13 @@ impl Test {
     /// How much there is to read.
     pub fn size(&self) -> usize {
         let size = |statement: &Statement| match &statement.form {
-            Form::Literal(Value::Text(text)) => 4 + text.chars().map(|c| if matches!(c, ' '..='~') { 1 } else { 3 }).sum::<usize>(),
+            Form::Literal(Value::Text(text)) => {
+                4 + text.chars().map(|c| if matches!(c, ' '..='~') { 1 } else { 3 }).sum::<usize>()
+            }
             Form::Literal(Value::Whole(whole)) => 4 + whole.unsigned_abs().max(1).ilog10() as usize,
-            Form::Literal(Value::Real(real)) => 4 + (52_u32.saturating_sub(real.to_bits().trailing_zeros()) / 4) as usize,
+            Form::Literal(Value::Real(real)) => {
+                4 + (52_u32.saturating_sub(real.to_bits().trailing_zeros()) / 4) as usize
+            }
             Form::Null => 4,
             Form::Items | Form::Call(_) => 12 + statement.inputs.len(),
         };
@@ -109,7 +113,8 @@ impl Test {
         let (mut kept, mut places) = (Self::default(), Vec::<Option<usize>>::with_capacity(self.len()));
         for (at, statement) in self.0.iter().enumerate() {
             let inputs = keeps(at).then(|| statement.inputs.iter().map(|&it| places[it]).collect::<Option<_>>());
-            let moved = inputs.flatten().map(|inputs| Statement { form: statement.form.clone(), kind: statement.kind, inputs });
+            let moved =
+                inputs.flatten().map(|inputs| Statement { form: statement.form.clone(), kind: statement.kind, inputs });
             places.push(moved.map(|it| kept.push(it)));
         }
         kept

@@ -130,7 +130,9 @@ impl Coverage {
         let (loaded, wish) = (&loader.loaded, &mut self.wish);
         let Some(searches) = &loaded.searches else { return };
         match (wish.tab, &searches.shown, &searches.compared) {
-            _ if searches.all.is_empty() => search::welcome(ui, loaded.searching == Some(Status::Running), working, actions),
+            _ if searches.all.is_empty() => {
+                search::welcome(ui, loaded.searching == Some(Status::Running), working, actions)
+            }
             (CoverageTab::Searches, Some(shown), _) => self.search.ui(ui, searches, shown, wish, actions),
             (CoverageTab::Compare, _, Some(compared)) => self.compare.ui(ui, compared, wish, actions),
             (CoverageTab::Compare, ..) if !loader.is_busy() => {

@@ -48,8 +48,8 @@ impl SourceView {
                 let next = next.on_hover_text("The next line that is not fully covered");
                 actions.extend(next.clicked().then_some(CoverageAction::NextGap.into()));
                 if ui.available_width() > 330.0 {
- legend(ui);
-}
+                    legend(ui);
+                }
             });
         });
         if source.text.is_empty() {

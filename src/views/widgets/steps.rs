@@ -42,7 +42,8 @@ pub fn ui(ui: &mut Ui, steps: &Steps, open: Option<usize>, about: &dyn Fn(usize)
     canvas.lines(ui, singled_out.filter(|&at| at < steps.series.len()));
     let marks = canvas.marks(ui, open);
     // The arrows go through the events, or else through the steps.
-    let points: Vec<_> = steps.series.iter().enumerate().flat_map(|(at, it)| it.points.iter().map(move |it| (at, *it))).collect();
+    let points: Vec<_> =
+        steps.series.iter().enumerate().flat_map(|(at, it)| it.points.iter().map(move |it| (at, *it))).collect();
     let stops = if marks.is_empty() { points.len() } else { marks.len() };
     let (keyed, pointer) = (plot::keyed(ui, &shown.response, &steps.title, stops), shown.response.hover_pos());
     let pointed = pointer.and_then(|pointer| {
@@ -117,7 +118,8 @@ impl Canvas<'_> {
 
     /// Gives the events in view, in their order, and where they are drawn.
     fn marks(&self, ui: &Ui, open: Option<usize>) -> Vec<(usize, Pos2)> {
-        let place = |x, y| (self.transform.position_from_point_x(x).into(), self.transform.position_from_point_y(y).into());
+        let place =
+            |x, y| (self.transform.position_from_point_x(x).into(), self.transform.position_from_point_y(y).into());
         let placed = self.steps.placed((2.0 * RADIUS + 2.0).into(), place).into_iter();
         let mut marks: Vec<_> = placed.map(|(at, (x, y))| (at, pos2(x as f32, y as f32))).collect();
         marks.retain(|mark| self.transform.frame().contains(mark.1));

@@ -76,7 +76,9 @@ impl Search {
     fn fields(&mut self, ui: &mut Ui) {
         row(ui, "Classes", |ui| {
             ui.columns(2, |sides| {
-                sides[0].add(text_field(&mut self.classes, "All, or some names with commas")).accessible_name("Classes");
+                sides[0]
+                    .add(text_field(&mut self.classes, "All, or some names with commas"))
+                    .accessible_name("Classes");
                 sides[1].add(text_field(&mut self.package, "Or a package")).accessible_name("Package");
             })
         });

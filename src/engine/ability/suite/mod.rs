@@ -6,9 +6,9 @@ mod imports;
 #[cfg(test)]
 mod tests;
 
+use crate::engine::java::items::{self, Head, Item, items, renamed};
 use crate::engine::java::lexer::{TokenKind, code_tokens};
 use crate::engine::java::simple_name;
-use crate::engine::java::items::{self, Head, Item, items, renamed};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;

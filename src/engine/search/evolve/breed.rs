@@ -88,12 +88,17 @@ impl Evolution<'_> {
                 test.pruned()
             });
             let mutant = mutants.take(5).find(|it| *it != first.test && it.len() <= LONGEST.max(start.len()));
-            Candidate { hint: first.hint.or(second.hint.filter(|_| share.is_some())), ..first.child(mutant.unwrap_or(start)) }
+            Candidate {
+                hint: first.hint.or(second.hint.filter(|_| share.is_some())),
+                ..first.child(mutant.unwrap_or(start))
+            }
         })
     }
 
     fn aim(&mut self, all: &[CallableId]) -> Candidate {
-        let Some((goal, lead)) = self.scouts.target(&self.targets, &mut self.random) else { return self.fresh(all, 12) };
+        let Some((goal, lead)) = self.scouts.target(&self.targets, &mut self.random) else {
+            return self.fresh(all, 12);
+        };
         let ways = self.ways[self.goals.all[goal].unit].clone();
         let lead = lead.filter(|_| self.random.random_bool(0.95));
         self.follow(lead, if ways.is_empty() { all } else { &ways })
@@ -116,6 +121,8 @@ impl Evolution<'_> {
             }
             test.pruned()
         });
-        parent.child(mutants.take(3).find(|it| *it != start && it.len() <= AIMED_LONGEST.max(start.len())).unwrap_or(start))
+        parent.child(
+            mutants.take(3).find(|it| *it != start && it.len() <= AIMED_LONGEST.max(start.len())).unwrap_or(start),
+        )
     }
 }

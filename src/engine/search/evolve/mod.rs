@@ -67,7 +67,20 @@ impl<'a> Evolution<'a> {
         let (restraint, executions, population, newcomers, scouts, targets, wanted, ways) = Default::default();
         let (random, archive) = (ChaCha8Rng::seed_from_u64(seed), Archive::new(goals, given));
         let mut evolution = Self {
-            catalogue, goals, pool, random, archive, restraint, executions, preset, population, newcomers, scouts, targets, wanted, ways,
+            catalogue,
+            goals,
+            pool,
+            random,
+            archive,
+            restraint,
+            executions,
+            preset,
+            population,
+            newcomers,
+            scouts,
+            targets,
+            wanted,
+            ways,
         };
         evolution.retarget();
         evolution

@@ -57,7 +57,10 @@ impl Restraint {
                 *cost += execution.cost.min(10_000) / suspects.len() as u64;
                 *until = self.seen + if suspects.len() == 1 { REST * *cost } else { *cost };
             }
-            self.withhold(reason, || if execution.ran < test.len() { test.slice(last, catalogue) } else { test.clone() });
+            self.withhold(
+                reason,
+                || if execution.ran < test.len() { test.slice(last, catalogue) } else { test.clone() },
+            );
         }
         if self.seen.is_multiple_of(WINDOW) {
             if !std::mem::take(&mut self.has_returned) && self.starved > 0 {

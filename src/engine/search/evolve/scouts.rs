@@ -37,8 +37,16 @@ pub struct Scouts {
 }
 
 impl Scouts {
-    pub fn offer(&mut self, individual: &Rc<Individual>, has_won: bool, (goals, targets): (&Goals, &[usize]), random: &mut ChaCha8Rng) {
-        let (execution, Some(last)) = (&individual.execution, individual.candidate.test.len().checked_sub(1)) else { return };
+    pub fn offer(
+        &mut self,
+        individual: &Rc<Individual>,
+        has_won: bool,
+        (goals, targets): (&Goals, &[usize]),
+        random: &mut ChaCha8Rng,
+    ) {
+        let (execution, Some(last)) = (&individual.execution, individual.candidate.test.len().checked_sub(1)) else {
+            return;
+        };
         self.posts.resize(goals.all.len(), Post::default());
         if let Some(statement) = execution.novel.or(has_won.then_some(last)) {
             let lead = Lead { individual: individual.clone(), statement, operands: None };
@@ -65,7 +73,9 @@ impl Scouts {
     /// A target, the likelier the fewer tries it has had in vain, and a test that is near it if there is one.
     pub fn target(&mut self, targets: &[usize], random: &mut ChaCha8Rng) -> Option<(usize, Option<Lead>)> {
         let tries = |goal: usize| self.posts.get(goal).map_or(0, |it| it.tries[0]);
-        let goal = (0..random.random_range(1..=3)).filter_map(|_| targets.choose(random).copied()).min_by_key(|&it| tries(it))?;
+        let goal = (0..random.random_range(1..=3))
+            .filter_map(|_| targets.choose(random).copied())
+            .min_by_key(|&it| tries(it))?;
         let Some(post) = self.posts.get_mut(goal) else { return Some((goal, None)) };
         let which = usize::from(random.random_bool(0.5) && post.scouts[1].is_some());
         post.tries[which] += 1;
@@ -81,7 +91,8 @@ impl Scouts {
         let last = self.finders.len().checked_sub(1)?;
         let mut lead = self.finders[random.random_range(0..=last).max(random.random_range(0..=last))].clone();
         let execution = &lead.individual.execution;
-        let missed = execution.misses.iter().filter(|it| it.statement == lead.statement).filter_map(|it| it.operands.as_ref());
+        let missed =
+            execution.misses.iter().filter(|it| it.statement == lead.statement).filter_map(|it| it.operands.as_ref());
         lead.operands = missed.chain(&execution.operands).collect::<Vec<_>>().choose(random).map(|&it| it.clone());
         Some(lead)
     }

@@ -26,10 +26,13 @@ pub fn draw(evolution: &mut Evolution, recipe: &Recipe, show: &dyn Fn(&Evolution
     let open = goals.targets(&covered, true);
     let mut callables: Vec<(CallableId, usize, f64)> = Vec::new();
     for (id, callable) in evolution.catalogue.callables.iter().enumerate().filter(|it| it.1.role == Role::Target) {
-        let Some(unit) = goals.unit_of(callable).filter(|&unit| callables.iter().all(|it| it.1 != unit)) else { continue };
+        let Some(unit) = goals.unit_of(callable).filter(|&unit| callables.iter().all(|it| it.1 != unit)) else {
+            continue;
+        };
         let counts = |of: usize| if recipe.is_published() { of == unit } else { goals.reach[unit].has(of) };
         let own = goals.all.iter().enumerate().filter(|(_, goal)| counts(goal.unit));
-        let (missed, all) = own.fold((0.0, 0.0), |(missed, all), (at, _)| (missed + f64::from(!covered.has(at)), all + 1.0));
+        let (missed, all) =
+            own.fold((0.0, 0.0), |(missed, all), (at, _)| (missed + f64::from(!covered.has(at)), all + 1.0));
         callables.push((id, unit, if recipe.targeting == Targeting::Random { 1.0 } else { missed / all }));
     }
     let mut round: Vec<Question> = Vec::new();
@@ -42,7 +45,8 @@ pub fn draw(evolution: &mut Evolution, recipe: &Recipe, show: &dyn Fn(&Evolution
             continue;
         }
         let tests = &evolution.archive.tests;
-        let example = tests[goals.returned(unit)].iter().chain(tests.iter().flatten()).next().filter(|_| recipe.example);
+        let example =
+            tests[goals.returned(unit)].iter().chain(tests.iter().flatten()).next().filter(|_| recipe.example);
         round.push(Question {
             callable,
             unit,

@@ -62,7 +62,9 @@ impl<'a> Writer<'a> {
         let (statement, mut value) = (&self.case.test.0[input], self.values[input].clone());
         let is_written = !self.variables.has(&value);
         if let Some(class) = statement.kind.and_then(|it| spell::boxed(&self.catalogue.types[it]))
-            && exactly && is_written && matches!(statement.form, Form::Literal(_))
+            && exactly
+            && is_written
+            && matches!(statement.form, Form::Literal(_))
         {
             value = format!("{class}.valueOf({value})");
         }
@@ -75,7 +77,11 @@ impl<'a> Writer<'a> {
             let (input, wanted) = (statement.inputs[hole], callable.parameters[hole]);
             let is_receiver = callable.receiver && hole == 0;
             let is_unknown = callable.role == Role::Uninterpreted;
-            let exactly = if is_receiver { !self.case.test.0[input].is_mutable(self.catalogue) } else { callable.overloaded || is_unknown };
+            let exactly = if is_receiver {
+                !self.case.test.0[input].is_mutable(self.catalogue)
+            } else {
+                callable.overloaded || is_unknown
+            };
             let argument = self.argument(input, wanted, exactly);
             if (is_receiver || is_unknown) && argument.starts_with('(') { format!("({argument})") } else { argument }
         })
@@ -86,7 +92,8 @@ impl<'a> Writer<'a> {
         // One item alone could be taken for the whole array of a method with variable arguments.
         let is_alone = own.shape == Shape::Sequence && inputs.len() == 1;
         let exactly = |&it: &usize| is_alone && !matches!(self.case.test.0[it].form, Form::Literal(_));
-        let items = || inputs.iter().map(|it| self.argument(*it, own.parts[0], exactly(it))).collect::<Vec<_>>().join(", ");
+        let items =
+            || inputs.iter().map(|it| self.argument(*it, own.parts[0], exactly(it))).collect::<Vec<_>>().join(", ");
         let part = &self.catalogue.types[own.parts[0]];
         let witness = if part.shape == Shape::Array { format!("<{}>", part.name) } else { String::new() };
         match own.shape {
@@ -101,7 +108,8 @@ impl<'a> Writer<'a> {
     /// Whether the value can stand where it is used, with the same meaning and no loss to the reader.
     fn nests(&self, at: usize, code: &str) -> bool {
         let (test, statement) = (&self.case.test.0, &self.case.test.0[at]);
-        let uses: Vec<_> = test.iter().flat_map(|user| user.inputs.iter().filter(|&&it| it == at).map(move |_| user)).collect();
+        let uses: Vec<_> =
+            test.iter().flat_map(|user| user.inputs.iter().filter(|&&it| it == at).map(move |_| user)).collect();
         let is_short = spell::shortened(code, "").0.len() <= LONGEST_NESTED;
         let is_leaf = |it: &Statement| matches!(it.form, Form::Null | Form::Literal(_));
         if is_leaf(statement) {
@@ -109,7 +117,9 @@ impl<'a> Writer<'a> {
             return !uses.iter().any(is_unknown) && is_short;
         }
         let is_plain = match (self.callable(statement), statement.kind.map(|it| &self.catalogue.types[it])) {
-            (Some(it), _) => it.nests && it.role == Role::Maker && statement.inputs.iter().all(|&it| is_leaf(&test[it])),
+            (Some(it), _) => {
+                it.nests && it.role == Role::Maker && statement.inputs.iter().all(|&it| is_leaf(&test[it]))
+            }
             (None, kind) => kind.is_some_and(|it| it.shape == Shape::Array && !it.name.contains('<')),
         };
         matches!(uses[..], [user] if is_plain && is_short && !self.callable(user).is_some_and(is_opaque))
@@ -131,7 +141,8 @@ impl<'a> Writer<'a> {
             _ => "null".into(),
         };
         let is_used = test.0.iter().any(|it| it.inputs.contains(&at));
-        let stands_alone = statement.kind.is_none() || callable.is_some_and(|it| !is_opaque(it) && it.template.ends_with(')'));
+        let stands_alone =
+            statement.kind.is_none() || callable.is_some_and(|it| !is_opaque(it) && it.template.ends_with(')'));
         let end = if callable.is_some_and(|it| it.block) { "" } else { ";" };
         let kind = statement.kind.map_or("", |it| &catalogue.types[it].name);
         let thrown = self.case.thrown.as_deref().filter(|_| at + 1 == test.len());
@@ -143,10 +154,13 @@ impl<'a> Writer<'a> {
                 _ => format!("{{ {kind} {} = {code}; }}", self.variables.name(at, test, catalogue)),
             };
             let class = thrown.map(|it| spell::class(it).unwrap_or_else(|| marked("java.lang.Throwable")));
-            self.assert(class.map_or(format!("assertDoesNotThrow(() -> {action})"), |it| format!("assertThrows({it}.class, () -> {action})")));
+            self.assert(class.map_or(format!("assertDoesNotThrow(() -> {action})"), |it| {
+                format!("assertThrows({it}.class, () -> {action})")
+            }));
             return String::new();
         }
-        let assertion = |actual: &str| self.assertion(at, actual).or(must_assert.then(|| format!("assertNotNull({actual})")));
+        let assertion =
+            |actual: &str| self.assertion(at, actual).or(must_assert.then(|| format!("assertNotNull({actual})")));
         match assertion(&code) {
             Some(whole) if !is_used && callable.is_some_and(|it| it.nests) => self.assert(whole),
             None if self.nests(at, &code) => return code,

@@ -30,7 +30,12 @@ pub struct Checker<'a, 'b, 'c> {
 }
 
 impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
-    pub fn new(worker: &'a mut Worker<'b>, subject: &'a Subject, evolution: &'a mut Evolution<'c>, mut cases: Vec<Case>) -> Self {
+    pub fn new(
+        worker: &'a mut Worker<'b>,
+        subject: &'a Subject,
+        evolution: &'a mut Evolution<'c>,
+        mut cases: Vec<Case>,
+    ) -> Self {
         let (catalogue, goals) = (&evolution.catalogue, evolution.goals);
         // In the order of the subject's methods.
         cases.sort_by_cached_key(|case| {
@@ -45,7 +50,8 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
     fn job(&self, file: &File, places: Option<&[usize]>) -> Job<'a> {
         let class_name = self.subject.test_path().trim_end_matches(".java").replace('/', ".");
         let selector = |method| Selector { class_name: class_name.clone(), method };
-        let tests = places.map_or(vec![selector(None)], |it| it.iter().map(|&at| selector(Some(file.tests[at].0.clone()))).collect());
+        let tests = places
+            .map_or(vec![selector(None)], |it| it.iter().map(|&at| selector(Some(file.tests[at].0.clone()))).collect());
         let sources = vec![Source { path: self.subject.test_path(), text: file.text.clone() }];
         Job { sources, tests, subject: Some(&self.subject.binary_name), ..Job::default() }
     }
@@ -59,7 +65,8 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
             passes = if report.passed() || self.cases.is_empty() { passes + 1 } else { 0 };
             match report.reply.covered.pop() {
                 Some(covered) if passes == SHUFFLES => {
-                    let took = |name: &str| report.reply.results.iter().find(|it| it.name.trim_end_matches("()") == name);
+                    let took =
+                        |name: &str| report.reply.results.iter().find(|it| it.name.trim_end_matches("()") == name);
                     self.seconds = file.tests.iter().map(|it| took(&it.0).map_or(0.0, |it| it.seconds)).collect();
                     return Ok((file, covered));
                 }
@@ -74,7 +81,8 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
         let all = 0..self.cases.len();
         let (blamed, reason): (BTreeSet<_>, _) = match report.outcome {
             Outcome::DidNotCompile => {
-                let has_error = |&at: &usize| report.reply.diagnostics.iter().any(|it| file.tests[at].1.contains(&it.line));
+                let has_error =
+                    |&at: &usize| report.reply.diagnostics.iter().any(|it| file.tests[at].1.contains(&it.line));
                 (all.filter(has_error).collect(), "it does not compile")
             }
             Outcome::Failed => {
@@ -104,10 +112,16 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
     /// By PIT's default operators. `None` if it is cancelled.
     pub fn mutation_score(&mut self, file: &File, progress: &Progress) -> Result<Option<Counter>> {
         let goals = self.evolution.goals;
-        let owners: BTreeSet<_> = goals.units.iter().filter_map(|it| Some(it.key.split_once('(')?.0.rsplit_once('.')?.0)).collect();
+        let owners: BTreeSet<_> =
+            goals.units.iter().filter_map(|it| Some(it.key.split_once('(')?.0.rsplit_once('.')?.0)).collect();
         let mut score = Counter::default();
         for owner in &owners {
-            let focus = Focus { class_name: owner.to_string(), method: String::new(), first_line: 0, last_line: i32::MAX as u32 };
+            let focus = Focus {
+                class_name: owner.to_string(),
+                method: String::new(),
+                first_line: 0,
+                last_line: i32::MAX as u32,
+            };
             let mutants = self.worker.mutants(&focus)?;
             for (number, mutant) in mutants.iter().enumerate() {
                 if progress.is_cancelled() {
@@ -120,7 +134,12 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
                 let mut is_killed = false;
                 for places in [first, rest].into_iter().filter(|it| !it.is_empty()) {
                     let patience = PATIENCE + (3000.0 * places.iter().map(|&at| self.seconds[at]).sum::<f64>()) as u64;
-                    let job = Job { focus: Some(&focus), mutant: Some(number), patience: Some(patience), ..self.job(file, Some(places)) };
+                    let job = Job {
+                        focus: Some(&focus),
+                        mutant: Some(number),
+                        patience: Some(patience),
+                        ..self.job(file, Some(places))
+                    };
                     is_killed = is_killed || self.worker.kills(&job)?;
                 }
                 *(if is_killed { &mut score.covered } else { &mut score.missed }) += 1;
@@ -132,7 +151,8 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
     /// The cases that enter a method with this line, first those that have a goal on it.
     fn meeting(&self, line: u32) -> Vec<usize> {
         let goals = self.evolution.goals;
-        let holds = |unit: usize| goals.units[unit].first.min(goals.units[unit].last) <= line && line <= goals.units[unit].last;
+        let holds =
+            |unit: usize| goals.units[unit].first.min(goals.units[unit].last) <= line && line <= goals.units[unit].last;
         let near = |at: &usize| {
             let reached = self.cases[*at].reached.iter().filter_map(|it| goals.all.get(it)).filter(|it| holds(it.unit));
             reached.map(|it| it.line.abs_diff(line).min(it.leads.abs_diff(line))).min()

@@ -47,7 +47,16 @@ pub struct Executor<'a> {
 impl<'a> Executor<'a> {
     pub fn new(runner: &'a Runner, module: &'a Module, subject: &'a str, seconds: Option<u64>) -> Self {
         let patience = Duration::from_secs(seconds.unwrap_or(PATIENCE));
-        Self { runner, module, subject, patience, world: World::Frozen, definitions: Vec::new(), jvm: None, suspects: 0 }
+        Self {
+            runner,
+            module,
+            subject,
+            patience,
+            world: World::Frozen,
+            definitions: Vec::new(),
+            jvm: None,
+            suspects: 0,
+        }
     }
 
     /// Loads the subject, and gives the goals which that reaches.
@@ -56,7 +65,10 @@ impl<'a> Executor<'a> {
             // The second makes every identity hash the same.
             World::Frozen => (&["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2", "-Xmn48m"], None),
             World::Usual => (&["-XX:TieredStopAtLevel=1"], Some(0)),
-            World::Foreign => (&["-XX:TieredStopAtLevel=1", "-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=3"], Some(SKEW.as_millis())),
+            World::Foreign => (
+                &["-XX:TieredStopAtLevel=1", "-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=3"],
+                Some(SKEW.as_millis()),
+            ),
         };
         let place = match self.world {
             World::Foreign => ["language=de", "country=DE", "timezone=Asia/Kathmandu", "name=other"],
@@ -81,7 +93,8 @@ impl<'a> Executor<'a> {
 
 impl execution::Executor for Executor<'_> {
     fn define(&mut self, Addition { types, callables, holder, code, .. }: &Addition) -> Result<()> {
-        self.definitions.push(to_json(&json!({ "types": types, "callables": callables.len(), "holder": holder, "code": code }))?);
+        self.definitions
+            .push(to_json(&json!({ "types": types, "callables": callables.len(), "holder": holder, "code": code }))?);
         Ok(())
     }
 

@@ -29,13 +29,20 @@ pub struct File {
 
 /// A test's statements, for people to read.
 pub fn show(test: &Test, catalogue: &Catalogue, package: &str) -> String {
-    let case = Case { test: test.clone(), thrown: None, checks: Vec::new(), changed: Vec::new(), reached: Default::default() };
+    let case =
+        Case { test: test.clone(), thrown: None, checks: Vec::new(), changed: Vec::new(), reached: Default::default() };
     shortened(&body(&case, catalogue, false).lines.join("\n"), package).0
 }
 
 /// What puts back the static state that the cases change.
 fn restoring(cases: &[Case]) -> String {
-    let is_path = |path: &&String| path.split(' ').all(|it| it.split_once('#').is_some_and(|it| [it.0, it.1].map(|it| spell::class(&it.replace('$', "_"))).iter().all(Option::is_some)));
+    let is_path = |path: &&String| {
+        path.split(' ').all(|it| {
+            it.split_once('#').is_some_and(|it| {
+                [it.0, it.1].map(|it| spell::class(&it.replace('$', "_"))).iter().all(Option::is_some)
+            })
+        })
+    };
     let paths: BTreeSet<_> = cases.iter().flat_map(|it| &it.changed).filter(is_path).collect();
     let kept: Vec<_> = paths.iter().map(|it| format!("        keep(\"{}\");", it.replace(' ', "\", \""))).collect();
     let text = RESTORING.replace('«', "\u{3}").replace('»', "\u{4}").replace("KEPT", &kept.join("\n"));
@@ -52,7 +59,8 @@ pub fn file(cases: &[Case], catalogue: &Catalogue, subject: &Subject) -> File {
         let clause = raised.map(|it| format!(" throws {}", marked(&format!("java.lang.{it}")))).unwrap_or_default();
         let body = body(case, catalogue, true);
         let lines: String = body.lines.iter().flat_map(|it| it.lines()).map(|it| format!("        {it}\n")).collect();
-        let method = format!("\n    @{}\n    void {name}(){clause} {{\n{lines}    }}\n", marked("org.junit.jupiter.api.Test"));
+        let method =
+            format!("\n    @{}\n    void {name}(){clause} {{\n{lines}    }}\n", marked("org.junit.jupiter.api.Test"));
         let end = line + method.lines().count() as u32;
         tests.push((name, std::mem::replace(&mut line, end)..end));
         code += &method;
@@ -65,7 +73,11 @@ pub fn file(cases: &[Case], catalogue: &Catalogue, subject: &Subject) -> File {
         if subject.package.is_empty() { String::new() } else { format!("package {};\n", subject.package) },
         statics.map(|it| format!("import static org.junit.jupiter.api.Assertions.{it};\n")).collect(),
         imports.iter().map(|it| format!("import {it};\n")).collect(),
-        format!("/** These record what {} does, which may not be what it should do. */\nclass {} {{\n", subject.short_name(), subject.test_class()),
+        format!(
+            "/** These record what {} does, which may not be what it should do. */\nclass {} {{\n",
+            subject.short_name(),
+            subject.test_class()
+        ),
     ];
     let head = MARK.to_owned() + &blocks.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n");
     let first = head.lines().count() as u32 + 1;

@@ -40,7 +40,13 @@ pub struct Liaison<'a, 'b> {
 }
 
 impl<'a, 'b> Liaison<'a, 'b> {
-    pub fn new(worker: &'a mut Worker<'b>, subject: &'a Subject, goals: &'a Goals, recipe: &'a Recipe, first: &Addition) -> Self {
+    pub fn new(
+        worker: &'a mut Worker<'b>,
+        subject: &'a Subject,
+        goals: &'a Goals,
+        recipe: &'a Recipe,
+        first: &Addition,
+    ) -> Self {
         let types = first.types.iter().map(|it| it.name.clone()).collect();
         Self { worker, prompter: Prompter { subject, goals }, recipe, types, readings: 0 }
     }
@@ -58,13 +64,19 @@ impl hint::Liaison for Liaison<'_, '_> {
     fn read(&mut self, prompt: &Prompt, reply: &str) -> Result<Reading> {
         let (draft, subject) = (Draft::of(reply, matches!(prompt, Prompt::Plain(_))), self.prompter.subject);
         let Draft { imports, tests, dropped, texts, bodies } = draft;
-        let mut reading = Reading { dropped, bodies, texts: texts.into_iter().map(Into::into).collect(), ..Reading::default() };
+        let mut reading =
+            Reading { dropped, bodies, texts: texts.into_iter().map(Into::into).collect(), ..Reading::default() };
         if tests.is_empty() {
             return Ok(reading);
         }
         self.readings += 1;
         // The subject's own imports come first, so a name that a model imports from the wrong place is still found.
-        let imports = [subject.imports.clone(), subject.name.contains('.').then(|| subject.name.clone()).into_iter().collect(), imports].concat();
+        let imports = [
+            subject.imports.clone(),
+            subject.name.contains('.').then(|| subject.name.clone()).into_iter().collect(),
+            imports,
+        ]
+        .concat();
         let read: Read = self.worker.read(&json!({
             "subject": subject.binary_name, "types": self.types, "imports": imports, "tests": tests,
             "uninterpreted": self.recipe.uninterpreted, "number": self.readings,
@@ -81,8 +93,10 @@ impl hint::Liaison for Liaison<'_, '_> {
     }
 
     fn complaint(&self, errors: &[Dropped]) -> String {
-        let line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect::<String>();
-        let listed: Vec<_> = errors.iter().take(MOST_ERRORS).map(|it| format!("- `{}`: {}", line(&it.code), line(&it.reason))).collect();
+        let line =
+            |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect::<String>();
+        let listed: Vec<_> =
+            errors.iter().take(MOST_ERRORS).map(|it| format!("- `{}`: {}", line(&it.code), line(&it.reason))).collect();
         format!("That does not compile:\n{}\n\nWrite the test method again, without these errors.", listed.join("\n"))
     }
 }

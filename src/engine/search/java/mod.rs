@@ -66,7 +66,13 @@ pub struct Site<'a> {
 
 impl Site<'_> {
     /// A subject that cannot be searched is recorded with the reason. After a cancel, its file is still written.
-    pub fn search(&self, subject: &Subject, mut record: Record, (workspace, run): (&Workspace, i64), progress: &Progress) -> Result<Record> {
+    pub fn search(
+        &self,
+        subject: &Subject,
+        mut record: Record,
+        (workspace, run): (&Workspace, i64),
+        progress: &Progress,
+    ) -> Result<Record> {
         progress.set_activity(&format!("Reading {}", subject.name));
         let id = stored::begin(workspace, run, &record, &subject.source)?;
         let save = |record: &Record, exchanges: &[Exchange]| stored::save(workspace, id, record, exchanges, "");
@@ -98,7 +104,13 @@ impl Site<'_> {
     }
 
     /// Gives the text of the file.
-    fn attempt(&self, subject: &Subject, record: &mut Record, save: super::course::Save, progress: &Progress) -> Result<String> {
+    fn attempt(
+        &self,
+        subject: &Subject,
+        record: &mut Record,
+        save: super::course::Save,
+        progress: &Progress,
+    ) -> Result<String> {
         let (path, recipe, module) = (self.path(subject, record.seed)?, &self.request.recipe, self.module(subject));
         // Nothing that a cancel stops is needed to write the file.
         let steady = Progress::default();
@@ -117,7 +129,8 @@ impl Site<'_> {
         executor.define(&addition)?;
         let (given, pool) = (executor.start()?, Pool::new(layout.own, layout.nearby));
         let evolution = Evolution::new(catalogue, &goals, pool, given, recipe.preset, record.seed);
-        let (show, searching) = (|test: &_, catalogue: &_| file::show(test, catalogue, &subject.package), progress.part(SEARCHING));
+        let (show, searching) =
+            (|test: &_, catalogue: &_| file::show(test, catalogue, &subject.package), progress.part(SEARCHING));
         let mut course = Course::new(evolution, record.clone(), recipe, &searching, &show, save);
         let mut liaison = Liaison::new(&mut worker, subject, &goals, recipe, &addition);
         let searched = course.run(&mut executor, self.model, &mut liaison);
@@ -134,7 +147,14 @@ impl Site<'_> {
         Ok(text)
     }
 
-    fn finish(&self, subject: &Subject, course: &mut Course, mut executor: Executor, worker: &mut Worker, progress: &Progress) -> Result<String> {
+    fn finish(
+        &self,
+        subject: &Subject,
+        course: &mut Course,
+        mut executor: Executor,
+        worker: &mut Worker,
+        progress: &Progress,
+    ) -> Result<String> {
         progress.set_activity(&format!("Minimising the tests of {}", subject.name));
         course.record.state = State::Finishing;
         course.store()?;
@@ -152,7 +172,8 @@ impl Site<'_> {
         course.store()?;
         let record = &mut course.record;
         for (hint, bodies) in record.hints.iter_mut().zip(&course.bodies).take_while(|_| !progress.is_cancelled()) {
-            (hint.similarity, hint.nearest) = self.subjects.corpus.nearest(bodies).map(|(it, name)| (it, name.into())).unzip();
+            (hint.similarity, hint.nearest) =
+                self.subjects.corpus.nearest(bodies).map(|(it, name)| (it, name.into())).unzip();
         }
         record.warnings.extend(never_made(&course.evolution));
         let counters = covered.counters.unwrap_or_default();
@@ -183,12 +204,18 @@ fn out_of_reach(catalogue: &Catalogue) -> Result<Option<String>> {
 /// Explains a class whose constructors were called, and never came to their end.
 fn never_made(evolution: &Evolution) -> Option<String> {
     let Evolution { catalogue, goals, archive, .. } = evolution;
-    let own = |is_method: bool| catalogue.callables.iter().filter(move |it| it.role == Role::Target && it.receiver == is_method);
+    let own = |is_method: bool| {
+        catalogue.callables.iter().filter(move |it| it.role == Role::Target && it.receiver == is_method)
+    };
     let methods: Vec<_> = own(true).filter_map(|it| goals.unit_of(it)).collect();
     if methods.is_empty() || methods.iter().any(|&unit| archive.covered.has(goals.units[unit].entry)) {
         return None;
     }
     let thrown = archive.tests.iter().flatten().find_map(|(_, it)| it.execution.thrown.as_deref());
-    let cause = thrown.map(|it| format!("such as {it}")).or(evolution.restraint.stopped.first().map(|it| format!("or was stopped since {}", it.0)));
+    let cause = thrown.map(|it| format!("such as {it}")).or(evolution
+        .restraint
+        .stopped
+        .first()
+        .map(|it| format!("or was stopped since {}", it.0)));
     Some(format!("it could not be instantiated: every way to make one threw, {}", cause?))
 }

@@ -69,7 +69,10 @@ impl Variables {
 
 /// The stem, with the first number that `claim` takes.
 pub fn free(stem: &str, mut claim: impl FnMut(&str) -> bool) -> String {
-    std::iter::once(stem.to_owned()).chain((2..).map(|it| format!("{stem}{it}"))).find(|it| claim(it)).unwrap_or_default()
+    std::iter::once(stem.to_owned())
+        .chain((2..).map(|it| format!("{stem}{it}")))
+        .find(|it| claim(it))
+        .unwrap_or_default()
 }
 
 fn describe(form: &Form, is_empty: bool, shape: Shape) -> Option<String> {
@@ -81,7 +84,9 @@ fn describe(form: &Form, is_empty: bool, shape: Shape) -> Option<String> {
         Form::Literal(Value::Whole(..0)) | Form::Literal(Value::Real(..0.0)) => "Negative".into(),
         Form::Literal(Value::Whole(whole)) if shape.range().is_some_and(|it| it.1 == *whole) => "Largest".into(),
         Form::Literal(Value::Real(real)) if real.is_nan() => "NaN".into(),
-        Form::Literal(Value::Text(text)) if text.trim().is_empty() => if text.is_empty() { "Empty" } else { "Blank" }.into(),
+        Form::Literal(Value::Text(text)) if text.trim().is_empty() => {
+            if text.is_empty() { "Empty" } else { "Blank" }.into()
+        }
         _ => return None,
     })
 }
@@ -99,9 +104,11 @@ pub fn test_name(case: &Case, catalogue: &Catalogue) -> String {
         Some(format!("With{}{}", describe(&input.form, input.inputs.is_empty(), kind.shape)?, upper(&noun)))
     });
     let is_word = |text: &&str| text.len() <= 12 && text.chars().all(|it| it.is_ascii_alphanumeric());
-    let word = || inputs().find_map(|it| it.1.text().map(|it| &**it).filter(is_word)).map(|it| format!("Of{}", upper(it)));
+    let word =
+        || inputs().find_map(|it| it.1.text().map(|it| &**it).filter(is_word)).map(|it| format!("Of{}", upper(it)));
     let before = || {
-        let earlier = calls().rfind(|it| it.0 < at && it.1.receiver && callable.receiver && test[it.0].inputs[0] == test[at].inputs[0]);
+        let earlier = calls()
+            .rfind(|it| it.0 < at && it.1.receiver && callable.receiver && test[it.0].inputs[0] == test[at].inputs[0]);
         earlier.map(|it| format!("After{}", upper(&it.1.name)))
     };
     let is_new = callable.template.starts_with("new ");
@@ -110,9 +117,16 @@ pub fn test_name(case: &Case, catalogue: &Catalogue) -> String {
         (_, Some(("null", _))) => "ReturnsNull".into(),
         (_, Some(("bool", truth))) => format!("Returns{}", upper(truth)),
         (_, Some(("text", ""))) => "ReturnsEmpty".into(),
-        (_, Some(("enum", text))) => format!("Returns{}", text.split([' ', '_']).skip(1).map(|it| upper(&it.to_lowercase())).collect::<String>()),
-        (_, Some(("i8" | "i16" | "i32" | "i64", text))) if text.len() < 5 => format!("Returns{}", text.replace('-', "Minus")),
-        _ => test[at].kind.filter(|_| !is_new).map_or(String::new(), |it| format!("Returns{}", upper(&simple(&catalogue.types[it].name)))),
+        (_, Some(("enum", text))) => {
+            format!("Returns{}", text.split([' ', '_']).skip(1).map(|it| upper(&it.to_lowercase())).collect::<String>())
+        }
+        (_, Some(("i8" | "i16" | "i32" | "i64", text))) if text.len() < 5 => {
+            format!("Returns{}", text.replace('-', "Minus"))
+        }
+        _ => test[at]
+            .kind
+            .filter(|_| !is_new)
+            .map_or(String::new(), |it| format!("Returns{}", upper(&simple(&catalogue.types[it].name)))),
     };
     let subject = if is_new { format!("new{}", callable.name) } else { lower(&callable.name) };
     let name = [subject, special.or_else(word).or_else(before).unwrap_or_default(), outcome].concat();

@@ -28,23 +28,31 @@ fn compact(code: &str) -> String {
 impl Prompter<'_> {
     fn member(&self, unit: usize) -> Option<&Member> {
         let line = self.goals.units[unit].last;
-        self.subject.members.iter().filter(|it| it.lines.contains(&line)).min_by_key(|it| it.lines.end() - it.lines.start())
+        self.subject
+            .members
+            .iter()
+            .filter(|it| it.lines.contains(&line))
+            .min_by_key(|it| it.lines.end() - it.lines.start())
     }
 
     /// The head of a test method, which the model goes on from.
     fn opening(&self, question: &Question, remark: &str) -> String {
         let name = &self.goals.units[question.unit].name;
-        let example = question.example.as_ref().map(|it| format!("@Test\nvoid testExample() throws Exception {{\n{it}\n}}\n\n"));
+        let example =
+            question.example.as_ref().map(|it| format!("@Test\nvoid testExample() throws Exception {{\n{it}\n}}\n\n"));
         let word: String = name.chars().take_while(|&it| it != '(').filter(|it| it.is_alphanumeric()).collect();
         let (class, example) = (self.subject.short_name(), example.unwrap_or_default());
-        format!("\n\n{example}// A JUnit 5 test of {name} in {class}{remark}\n@Test\nvoid test_{word}() throws Exception {{\n")
+        format!(
+            "\n\n{example}// A JUnit 5 test of {name} in {class}{remark}\n@Test\nvoid test_{word}() throws Exception {{\n"
+        )
     }
 
     /// The whole file if it fits, or else the part up to the target's end, or else the end of that part.
     pub fn published(&self, question: &Question, fits: &dyn Fn(&Prompt) -> bool) -> Prompt {
         let (source, opening) = (&*self.subject.source, self.opening(question, ""));
         let prompt = |code: &str| Prompt::Plain(format!("{}{opening}", code.trim_end()));
-        let lines: Vec<_> = source[..self.member(question.unit).map_or(source.len(), |it| it.span.end as usize)].lines().collect();
+        let lines: Vec<_> =
+            source[..self.member(question.unit).map_or(source.len(), |it| it.span.end as usize)].lines().collect();
         let tail = |count: usize| prompt(&lines[lines.len() - count..].join("\n"));
         Some(prompt(source)).filter(|it| fits(it)).unwrap_or_else(|| tail(greatest(lines.len(), |it| fits(&tail(it)))))
     }
@@ -54,7 +62,10 @@ impl Prompter<'_> {
         let source = &self.subject.source;
         let mut members: Vec<_> = self.member(question.unit).into_iter().collect();
         let doc = members.first().and_then(|it| it.doc).map(|it| it.of(source).split("* @").next().unwrap_or_default());
-        let words = doc.iter().flat_map(|it| it.split_whitespace()).filter(|it| !["/**", "*", "*/", "<p>", "</p>"].contains(it));
+        let words = doc
+            .iter()
+            .flat_map(|it| it.split_whitespace())
+            .filter(|it| !["/**", "*", "*/", "<p>", "</p>"].contains(it));
         let doc: String = words.collect::<Vec<_>>().join(" ").chars().take(LONGEST_DOC).collect();
         for member in question.missing.iter().filter_map(|&goal| self.member(self.goals.all[goal].unit)) {
             members.extend(members.iter().all(|it| it.span != member.span).then_some(member));
@@ -70,14 +81,19 @@ impl Prompter<'_> {
     /// The conditions of which a side has not been taken, each with the line that the side leads to.
     fn uncovered(&self, question: &Question) -> Vec<String> {
         let lines: Vec<_> = self.subject.source.lines().collect();
-        let text = |line: u32| Some(lines.get(line.checked_sub(1)? as usize)?.trim().chars().take(120).collect::<String>());
-        let mut missing: Vec<_> = question.missing.iter().map(|&it| &self.goals.all[it]).filter(|it| it.counted).collect();
+        let text =
+            |line: u32| Some(lines.get(line.checked_sub(1)? as usize)?.trim().chars().take(120).collect::<String>());
+        let mut missing: Vec<_> =
+            question.missing.iter().map(|&it| &self.goals.all[it]).filter(|it| it.counted).collect();
         missing.dedup_by_key(|it| it.line);
         // Another round about the same callable names other branches.
-        let first = if missing.len() > MOST_LINES { question.seed as usize % (missing.len() - MOST_LINES + 1) } else { 0 };
-        let named = missing.iter().skip(first).take(MOST_LINES).filter_map(|goal| match text(goal.leads).filter(|_| goal.leads != goal.line) {
-            Some(next) => Some(format!("- `{}` going on to `{next}`", text(goal.line)?)),
-            None => Some(format!("- one more case of `{}`", text(goal.line)?)),
+        let first =
+            if missing.len() > MOST_LINES { question.seed as usize % (missing.len() - MOST_LINES + 1) } else { 0 };
+        let named = missing.iter().skip(first).take(MOST_LINES).filter_map(|goal| {
+            match text(goal.leads).filter(|_| goal.leads != goal.line) {
+                Some(next) => Some(format!("- `{}` going on to `{next}`", text(goal.line)?)),
+                None => Some(format!("- one more case of `{}`", text(goal.line)?)),
+            }
         });
         named.collect()
     }
@@ -86,8 +102,16 @@ impl Prompter<'_> {
     pub fn ours(&self, question: &Question, is_chat: bool, fits: &dyn Fn(&Prompt) -> bool) -> Prompt {
         let (class, name) = (self.subject.short_name(), &self.goals.units[question.unit].name);
         let (excerpt, uncovered) = (self.excerpt(question), self.uncovered(question).join("\n"));
-        let uncovered = if uncovered.is_empty() { uncovered } else { format!("No test takes these branches yet:\n{uncovered}\n\n") };
-        let example = question.example.as_ref().map(|it| format!("This test exists:\n```java\n{it}\n```\n\n")).unwrap_or_default();
+        let uncovered = if uncovered.is_empty() {
+            uncovered
+        } else {
+            format!("No test takes these branches yet:\n{uncovered}\n\n")
+        };
+        let example = question
+            .example
+            .as_ref()
+            .map(|it| format!("This test exists:\n```java\n{it}\n```\n\n"))
+            .unwrap_or_default();
         let prompt = |count: usize| {
             let code = format!("class {class} {{\n{}\n}}", excerpt[..count].join("\n"));
             let message = format!(
@@ -96,7 +120,9 @@ impl Prompter<'_> {
             );
             match is_chat {
                 true => Prompt::Dialogue { system: SYSTEM.into(), messages: vec![message] },
-                false => Prompt::Plain(code + &self.opening(question, &format!(".\n// {}", uncovered.trim().replace('\n', "\n// ")))),
+                false => Prompt::Plain(
+                    code + &self.opening(question, &format!(".\n// {}", uncovered.trim().replace('\n', "\n// "))),
+                ),
             }
         };
         prompt(greatest(excerpt.len(), |it| fits(&prompt(it))).max(1).min(excerpt.len()))

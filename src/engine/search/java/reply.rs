@@ -46,7 +46,8 @@ impl Draft {
     /// With `goes_on`, the reply continues a test method that the prompt has opened.
     pub fn of(reply: &str, goes_on: bool) -> Self {
         // Controls mark holes and classes in our templates, and an escape could hide a brace from us.
-        let reply = &reply[..reply.floor_char_boundary(LONGEST_REPLY)].replace(|it: char| it.is_control() && it != '\n', " ");
+        let reply =
+            &reply[..reply.floor_char_boundary(LONGEST_REPLY)].replace(|it: char| it.is_control() && it != '\n', " ");
         let (mut draft, code) = (Self::default(), items::code(reply));
         let blocks = match goes_on && !reply.trim_start().starts_with("```") {
             true => vec![format!("void test() {{{}", reply.split("```").next().unwrap_or_default())],
@@ -73,8 +74,11 @@ impl Draft {
             match inside(&item) {
                 _ if head.has("import") => {
                     let name = normalised(item.text).replace(" . ", ".").replace(" ;", "");
-                    let name = name.strip_prefix("import ").filter(|it| it.chars().all(|c| c.is_alphanumeric() || "._$* ".contains(c)));
-                    self.imports.extend(name.filter(|_| item.is_whole && parses_as_import(item.text)).map(String::from));
+                    let name = name
+                        .strip_prefix("import ")
+                        .filter(|it| it.chars().all(|c| c.is_alphanumeric() || "._$* ".contains(c)));
+                    self.imports
+                        .extend(name.filter(|_| item.is_whole && parses_as_import(item.text)).map(String::from));
                 }
                 _ if head.has("package") => {}
                 Some(members) if head.declared_type().is_some() && head.ends_with("{") => {
@@ -82,13 +86,17 @@ impl Draft {
                         self.members(members, depth + 1);
                     }
                 }
-                Some(body) if is_method && head.annotations.iter().any(|it| it.starts_with("Before")) => shared.extend(self.statements(body)),
+                Some(body) if is_method && head.annotations.iter().any(|it| it.starts_with("Before")) => {
+                    shared.extend(self.statements(body))
+                }
                 Some(body) if is_method => tests.push(body),
                 Some(_) if head.ends_with("(") && ["public", "private", "static"].iter().any(|it| head.has(it)) => {}
                 _ if depth == 0 => loose += item.text,
                 _ => {
-                    let is_modifier = |word: &str| ["public", "protected", "private", "static", "final"].contains(&word);
-                    let start = head.words.iter().find(|it| !is_modifier(it.text)).map_or(0, |it| it.span.start as usize);
+                    let is_modifier =
+                        |word: &str| ["public", "protected", "private", "static", "final"].contains(&word);
+                    let start =
+                        head.words.iter().find(|it| !is_modifier(it.text)).map_or(0, |it| it.span.start as usize);
                     shared.extend(self.statements(&item.text[start..]));
                 }
             }
@@ -106,13 +114,20 @@ impl Draft {
         let mut whole: Vec<String> = Vec::new();
         for item in items(body).into_iter().take(MOST_STATEMENTS) {
             let first = code_tokens(item.text).next().map_or("", |it| it.text);
-            let is_after = |word: &str| whole.last().is_some_and(|it| code_tokens(it).next().is_some_and(|it| it.text == word));
+            let is_after =
+                |word: &str| whole.last().is_some_and(|it| code_tokens(it).next().is_some_and(|it| it.text == word));
             let goes_on = ["else", "catch", "finally", "."].contains(&first) || (first == "while" && is_after("do"));
             // A block that was cut off keeps the statements that it has.
-            let text = match inside(&item).filter(|_| !item.is_whole && !item.text.contains("->") && ["try", "for", "if"].contains(&first)) {
+            let text = match inside(&item)
+                .filter(|_| !item.is_whole && !item.text.contains("->") && ["try", "for", "if"].contains(&first))
+            {
                 Some(cut) => {
                     let kept: String = items(cut).iter().filter(|it| it.is_whole).map(|it| it.text).collect();
-                    let head = if first == "try" && code_tokens(item.text).nth(1).is_some_and(|it| it.text == "{") { "{" } else { &item.text[..item.text.len() - cut.len()] };
+                    let head = if first == "try" && code_tokens(item.text).nth(1).is_some_and(|it| it.text == "{") {
+                        "{"
+                    } else {
+                        &item.text[..item.text.len() - cut.len()]
+                    };
                     format!("{head}{kept} }}")
                 }
                 None => item.text.into(),

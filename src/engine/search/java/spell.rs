@@ -31,8 +31,10 @@ pub fn shortened(code: &str, package: &str) -> (String, Vec<String>) {
     let mut owners = BTreeMap::new();
     classes.into_iter().for_each(|class| _ = owners.entry(simple_name(class)).or_insert(class));
     let is_short = |at: usize, part: &str| at % 2 == 1 && owners[simple_name(part)] == part;
-    let parts = code.split(MARKS).enumerate().map(|(at, part)| if is_short(at, part) { simple_name(part) } else { part });
-    let mut imports: Vec<_> = owners.values().filter(|it| ![package, "java.lang"].contains(&&*home(it))).map(|it| it.to_string()).collect();
+    let parts =
+        code.split(MARKS).enumerate().map(|(at, part)| if is_short(at, part) { simple_name(part) } else { part });
+    let mut imports: Vec<_> =
+        owners.values().filter(|it| ![package, "java.lang"].contains(&&*home(it))).map(|it| it.to_string()).collect();
     imports.sort();
     (parts.collect(), imports)
 }
@@ -95,7 +97,9 @@ pub fn assertion(actual: &str, seen: &Seen, kind: &Type) -> Option<String> {
             format!("assertEquals({}.{name}, {actual})", class(owner)?)
         }
         ("array", _) if kind.shape == Shape::Array && kind.runtime != "java.lang.Object" => {
-            let item = |it: &Seen| expected(it).map(|(value, shape)| literal(&value, shape)).or((it.kind == "null").then(|| "null".into()));
+            let item = |it: &Seen| {
+                expected(it).map(|(value, shape)| literal(&value, shape)).or((it.kind == "null").then(|| "null".into()))
+            };
             let items = seen.items.iter().map(item).collect::<Option<Vec<_>>>()?;
             format!("assertArrayEquals(new {} {{{}}}, {actual})", kind.name, items.join(", "))
         }
@@ -107,7 +111,9 @@ pub fn assertion(actual: &str, seen: &Seen, kind: &Type) -> Option<String> {
             let (relative, suffix) = if shape == Shape::F32 { (1e-5, "f") } else { (1e-9, "") };
             format!("assertEquals({}, {actual}, {:.0e}{suffix})", literal(&value, shape), tolerance(real, relative))
         }
-        (_, expected) => expected.map(|(value, shape)| format!("assertEquals({}, {actual})", literal(&value, shape)))?,
+        (_, expected) => {
+            expected.map(|(value, shape)| format!("assertEquals({}, {actual})", literal(&value, shape)))?
+        }
     })
 }
 
@@ -123,9 +129,11 @@ mod tests {
 
     #[test]
     fn what_the_sandbox_says_never_becomes_code() {
-        let kind = Type { name: "E".into(), shape: Shape::Object, runtime: "a.E".into(), parts: Vec::new(), nullable: true };
+        let kind =
+            Type { name: "E".into(), shape: Shape::Object, runtime: "a.E".into(), parts: Vec::new(), nullable: true };
         let written = |name: &str, text: &str| {
-            assertion("x", &Seen { kind: name.into(), text: text.into(), items: Vec::new() }, &kind).map(|it| plain(&it))
+            assertion("x", &Seen { kind: name.into(), text: text.into(), items: Vec::new() }, &kind)
+                .map(|it| plain(&it))
         };
         assert_eq!(written("enum", "a.E ON").unwrap(), "assertEquals(a.E.ON, x)");
         assert_eq!(written("text", "\"); f(\u{3}").unwrap(), r#"assertEquals("\"); f(\003", x)"#);

@@ -110,7 +110,10 @@ impl Subjects {
 
 fn bodies(unit: &Unit) -> impl Iterator<Item = (String, String)> {
     unit.types.iter().flat_map(move |class| {
-        let tests = class.methods.iter().filter(|it| it.modifiers.has(&["Test", "ParameterizedTest"]) || it.name.starts_with("test"));
+        let tests = class
+            .methods
+            .iter()
+            .filter(|it| it.modifiers.has(&["Test", "ParameterizedTest"]) || it.name.starts_with("test"));
         tests.filter_map(move |method| {
             let body = unit.node(method.body?).span().of(&unit.text).strip_prefix('{')?.strip_suffix('}')?;
             Some((format!("{}.{}", class.name, method.name), normalised(body)))

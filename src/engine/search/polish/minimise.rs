@@ -24,7 +24,8 @@ impl Polisher<'_, '_> {
     pub(super) fn minimal_suite(&mut self) -> Result<Vec<Test>> {
         let goals = self.evolution.goals;
         let archived = self.evolution.archive.tests.iter().enumerate();
-        let mut archived: Vec<_> = archived.filter_map(|(goal, it)| it.clone().map(|it| ((goal, it.0), it.1))).collect();
+        let mut archived: Vec<_> =
+            archived.filter_map(|(goal, it)| it.clone().map(|it| ((goal, it.0), it.1))).collect();
         // The test of a deep goal covers those on the way.
         archived.sort_by_key(|((goal, _), _)| std::cmp::Reverse(goals.depth(*goal)));
         let (mut suite, mut cost) = (Vec::<(Test, Execution)>::new(), 0);
@@ -92,7 +93,9 @@ fn simpler(test: &Test, catalogue: &Catalogue) -> Vec<Test> {
         };
         match (&statement.form, statement.kind.map(|it| &catalogue.types[it])) {
             (Form::Literal(value), Some(kind)) => {
-                plainer(value, kind.shape).iter().for_each(|it| with(&|test| test.0[at].form = Form::Literal(it.clone())));
+                plainer(value, kind.shape)
+                    .iter()
+                    .for_each(|it| with(&|test| test.0[at].form = Form::Literal(it.clone())));
             }
             (Form::Items, Some(kind)) => {
                 for from in (0..statement.inputs.len()).step_by(kind.parts.len()) {
@@ -103,10 +106,15 @@ fn simpler(test: &Test, catalogue: &Catalogue) -> Vec<Test> {
                 with(&|test| *test = test.slice(at, catalogue));
                 with(&|test| *test = test.keeping(|it| it != at));
                 // A link of a chain of calls can often be left out.
-                let fits = |input: &usize| test.0[*input].kind.zip(statement.kind).is_some_and(|(a, b)| catalogue.fits(a, b));
+                let fits =
+                    |input: &usize| test.0[*input].kind.zip(statement.kind).is_some_and(|(a, b)| catalogue.fits(a, b));
                 for input in statement.inputs.iter().copied().filter(fits) {
                     with(&|test| {
-                        test.0.iter_mut().flat_map(|it| &mut it.inputs).filter(|it| **it == at).for_each(|it| *it = input);
+                        test.0
+                            .iter_mut()
+                            .flat_map(|it| &mut it.inputs)
+                            .filter(|it| **it == at)
+                            .for_each(|it| *it = input);
                         *test = test.keeping(|it| it != at);
                     });
                 }
@@ -127,7 +135,13 @@ fn plainer(value: &Value, shape: Shape) -> Vec<Value> {
         Value::Text(ref text) => {
             let letters: Vec<_> = text.chars().collect();
             let with = |from: usize, to: usize, new: &[char]| {
-                Value::Text([&letters[..from], new, &letters[to.min(letters.len())..]].concat().iter().collect::<String>().into())
+                Value::Text(
+                    [&letters[..from], new, &letters[to.min(letters.len())..]]
+                        .concat()
+                        .iter()
+                        .collect::<String>()
+                        .into(),
+                )
             };
             let widths = std::iter::successors(Some(letters.len() / 2), |width| Some(width / 2));
             let widths = widths.take_while(|&width| width > letters.len() / 48);

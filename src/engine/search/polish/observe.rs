@@ -21,12 +21,17 @@ fn with_observers(test: &Test, catalogue: &Catalogue) -> Test {
     let mut objects: Vec<_> = [last].into_iter().chain(test.0[last].inputs.iter().copied()).collect();
     // A constant, or an argument that is only read, tells nothing of the call.
     let gives = test.0[last].kind.is_some();
-    let receiver = test.0[last].callable().filter(|&it| catalogue.callables[it].receiver).map(|_| test.0[last].inputs[0]);
+    let receiver =
+        test.0[last].callable().filter(|&it| catalogue.callables[it].receiver).map(|_| test.0[last].inputs[0]);
     objects.retain(|&at| test.0[at].is_mutable(catalogue) && (at == last || Some(at) == receiver || !gives));
     objects.dedup();
     for (object, kind) in objects.into_iter().take(MOST_OBJECTS).filter_map(|at| Some((at, test.0[at].kind?))) {
         for observer in catalogue.observers(kind) {
-            whole.push(Statement { form: Form::Call(observer), kind: catalogue.callables[observer].result, inputs: vec![object] });
+            whole.push(Statement {
+                form: Form::Call(observer),
+                kind: catalogue.callables[observer].result,
+                inputs: vec![object],
+            });
         }
     }
     whole
@@ -49,14 +54,20 @@ impl Polisher<'_, '_> {
                 || execution.ran + usize::from(execution.thrown.is_some()) != test.len();
             let stop = others.iter().copied().chain([&execution]).find_map(|it| it.stop.as_deref());
             let is_luck = execution.thrown.is_some() && execution.unsteady.is_some();
-            if let Some(reason) = stop.or((differs || is_luck).then_some("what it throws depends on the day, the place or chance")) {
+            if let Some(reason) =
+                stop.or((differs || is_luck).then_some("what it throws depends on the day, the place or chance"))
+            {
                 self.evolution.restraint.withhold(reason, || test.clone());
                 continue;
             }
             let check = |(at, statement): (usize, &Statement)| {
                 let role = role(statement, &self.evolution.catalogue).filter(|_| statement.kind.is_some())?;
-                let seen = execution.values.get(at).filter(|_| matches!(role, Role::Target | Role::Observer) || at + 1 == test.len())?;
-                let holds = execution.unsteady.is_none_or(|from| at < from) && others.iter().all(|it| it.values.get(at) == Some(seen));
+                let seen = execution
+                    .values
+                    .get(at)
+                    .filter(|_| matches!(role, Role::Target | Role::Observer) || at + 1 == test.len())?;
+                let holds = execution.unsteady.is_none_or(|from| at < from)
+                    && others.iter().all(|it| it.values.get(at) == Some(seen));
                 unstable += usize::from(!holds);
                 holds.then(|| seen.clone())
             };
@@ -79,15 +90,20 @@ impl Polisher<'_, '_> {
         }
         for _ in 0..MOST_RETRIES {
             let executions = self.run(&open.iter().map(|&at| &tests[at]).collect::<Vec<_>>(), true)?;
-            let failures = open.iter().zip(executions).filter(|(at, it)| it.ran < tests[**at].len() || it.stop.is_some());
+            let failures =
+                open.iter().zip(executions).filter(|(at, it)| it.ran < tests[**at].len() || it.stop.is_some());
             let failures: Vec<_> = failures.map(|(&at, it)| (at, it)).collect();
             open.clear();
             for (at, execution) in failures {
-                let failed = tests[at].0.get(execution.ran).filter(|_| execution.ran >= plain[at].len() && execution.cost == 0);
+                let failed =
+                    tests[at].0.get(execution.ran).filter(|_| execution.ran >= plain[at].len() && execution.cost == 0);
                 // Null has no observers at all.
-                let is_null = |it: &Statement| execution.values.get(it.inputs[0]).is_some_and(|seen| seen.kind == "null");
+                let is_null =
+                    |it: &Statement| execution.values.get(it.inputs[0]).is_some_and(|seen| seen.kind == "null");
                 tests[at] = match failed {
-                    Some(failed) if is_null(failed) => tests[at].keeping(|it| it < execution.ran || tests[at].0[it].inputs != failed.inputs),
+                    Some(failed) if is_null(failed) => {
+                        tests[at].keeping(|it| it < execution.ran || tests[at].0[it].inputs != failed.inputs)
+                    }
                     Some(_) => tests[at].keeping(|it| it != execution.ran),
                     None => plain[at].clone(),
                 };
@@ -102,8 +118,17 @@ impl Polisher<'_, '_> {
 /// Of each test's observers, those stay whose values are the rarest in the suite.
 fn keep_telling_observers(cases: &mut [Case], catalogue: &Catalogue) {
     let observations = |case: &Case| -> Vec<(usize, (Option<usize>, Seen))> {
-        let all = case.test.0.iter().zip(&case.checks).enumerate().filter(|(_, it)| role(it.0, catalogue) == Some(Role::Observer));
-        all.filter_map(|(at, (statement, seen))| Some((at, (statement.callable(), seen.clone().filter(|it| it.kind != "object")?)))).collect()
+        let all = case
+            .test
+            .0
+            .iter()
+            .zip(&case.checks)
+            .enumerate()
+            .filter(|(_, it)| role(it.0, catalogue) == Some(Role::Observer));
+        all.filter_map(|(at, (statement, seen))| {
+            Some((at, (statement.callable(), seen.clone().filter(|it| it.kind != "object")?)))
+        })
+        .collect()
     };
     let mut counts = FxHashMap::<_, usize>::default();
     cases.iter().flat_map(observations).for_each(|(_, observation)| *counts.entry(observation).or_default() += 1);
@@ -111,7 +136,9 @@ fn keep_telling_observers(cases: &mut [Case], catalogue: &Catalogue) {
         let mut telling = observations(case);
         telling.sort_by_key(|(_, observation)| counts[observation]);
         telling.truncate(MOST_OBSERVERS);
-        let keeps = |at: usize| role(&case.test.0[at], catalogue) != Some(Role::Observer) || telling.iter().any(|it| it.0 == at);
+        let keeps = |at: usize| {
+            role(&case.test.0[at], catalogue) != Some(Role::Observer) || telling.iter().any(|it| it.0 == at)
+        };
         case.checks = (0..case.test.len()).filter(|&at| keeps(at)).map(|at| case.checks[at].clone()).collect();
         case.test = case.test.keeping(keeps);
     }

@@ -112,24 +112,24 @@ impl Study {
 
 /// A series for each configuration that has hints with a similarity.
 pub fn similarities(configurations: &[Configuration]) -> Steps {
-        let series = |it: &Configuration| {
-            let hints = it.subjects.values().flatten().flat_map(|search| &search.record.hints);
-            let mut values: Vec<_> = hints.filter_map(|hint| hint.similarity).collect();
-            values.sort_by(f64::total_cmp);
-            let mut steps = [&[0.0], &values[..], &[1.0]].concat();
-            steps.dedup();
-            let point = |x| Some(Point::new(x, share(values.partition_point(|&value| value <= x), values.len())?));
-            let points = steps.into_iter().map(point).collect::<Option<_>>()?;
-            Some(Series { name: it.name.clone(), marks: false, points })
-        };
-        let series: Vec<_> = configurations.iter().filter_map(series).collect();
-        let rows = series.iter().flat_map(|it| it.points.iter().map(|point| row![&it.name, point.x, point.y]));
-        Steps {
-            title: "Similarity to the project's tests".into(),
-            x_title: "Similarity to the nearest test".into(),
-            y_title: "Hints at most so similar".into(),
-            data: Table { columns: SIMILARITIES, rows: rows.collect() },
-            series,
-            ..Steps::default()
-        }
+    let series = |it: &Configuration| {
+        let hints = it.subjects.values().flatten().flat_map(|search| &search.record.hints);
+        let mut values: Vec<_> = hints.filter_map(|hint| hint.similarity).collect();
+        values.sort_by(f64::total_cmp);
+        let mut steps = [&[0.0], &values[..], &[1.0]].concat();
+        steps.dedup();
+        let point = |x| Some(Point::new(x, share(values.partition_point(|&value| value <= x), values.len())?));
+        let points = steps.into_iter().map(point).collect::<Option<_>>()?;
+        Some(Series { name: it.name.clone(), marks: false, points })
+    };
+    let series: Vec<_> = configurations.iter().filter_map(series).collect();
+    let rows = series.iter().flat_map(|it| it.points.iter().map(|point| row![&it.name, point.x, point.y]));
+    Steps {
+        title: "Similarity to the project's tests".into(),
+        x_title: "Similarity to the nearest test".into(),
+        y_title: "Hints at most so similar".into(),
+        data: Table { columns: SIMILARITIES, rows: rows.collect() },
+        series,
+        ..Steps::default()
     }
+}

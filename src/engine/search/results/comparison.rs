@@ -108,7 +108,8 @@ impl Comparison {
 
     /// It has a series for each of [`VERDICTS`]. A is better above the diagonal.
     pub fn scatter(&self) -> Scatter {
-        let mark = |it: &Contest| Mark { label: it.subject.clone(), x: 100.0 * it.medians[1], y: 100.0 * it.medians[0] };
+        let mark =
+            |it: &Contest| Mark { label: it.subject.clone(), x: 100.0 * it.medians[1], y: 100.0 * it.medians[0] };
         let series = |(verdict, name)| {
             let points: Vec<_> = self.with(verdict).map(mark).collect();
             Series { name: format!("{name} ({})", points.len()), points, ..Series::default() }

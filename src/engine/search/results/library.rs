@@ -20,7 +20,8 @@ impl Library {
     /// Tells whether anything was read.
     pub fn refresh(&mut self, workspace: &Workspace) -> Result<bool> {
         // The ids come before the runs, and those before the records, so none is taken as final too early.
-        let ids: Vec<(i64, i64)> = workspace.rows("SELECT id, run FROM searches ORDER BY id", [], |row| row.try_into())?;
+        let ids: Vec<(i64, i64)> =
+            workspace.rows("SELECT id, run FROM searches ORDER BY id", [], |row| row.try_into())?;
         let last: FxHashMap<_, _> = ids.iter().map(|&(id, run)| (run, id)).collect();
         let running = workspace.runs()?.into_iter().filter(|run| run.status == Status::Running);
         let open: Vec<_> = running.filter_map(|run| last.get(&run.id).copied()).collect();

@@ -43,7 +43,9 @@ impl Configuration {
         let found: Vec<_> = (0..names.len()).filter(|&at| names[at].to_lowercase().starts_with(&start)).collect();
         match (names.iter().position(|it| *it == name), &found[..]) {
             (Some(at), _) | (None, &[at]) => Ok(at),
-            (None, []) if names.is_empty() => refuse!("nothing has been searched yet; `testloom search java` does that"),
+            (None, []) if names.is_empty() => {
+                refuse!("nothing has been searched yet; `testloom search java` does that")
+            }
             (None, []) => refuse!("no configuration is called {name:?}; there are {}", listed(names)),
             (None, _) => {
                 let found: Vec<_> = found.iter().map(|&at| names[at]).collect();

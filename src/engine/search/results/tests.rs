@@ -98,7 +98,10 @@ fn a_curve_averages_the_quartiles_of_the_subjects() {
         };
         study.curves(clock, only).series[0].points.iter().map(rounded).collect::<Vec<_>>()
     };
-    assert_eq!(percents(Clock::Seconds, None), [(0.0, [0; 3]), (1.0, [10; 3]), (5.0, [45, 50, 65]), (10.0, [45, 50, 65])]);
+    assert_eq!(
+        percents(Clock::Seconds, None),
+        [(0.0, [0; 3]), (1.0, [10; 3]), (5.0, [45, 50, 65]), (10.0, [45, 50, 65])]
+    );
     assert_eq!(percents(Clock::Executions, Some("P"))[2], (500.0, [30, 40, 70]));
 }
 
@@ -139,7 +142,9 @@ fn a_search_is_drawn_with_its_plateaus_and_what_each_hint_won() {
 #[test]
 fn similarities_accumulate_and_names_stay_text() {
     let study = Study::of(&configurations([hinted(), record("plain", "S", 0, 20)]), &[]).unwrap();
-    let [series] = &charts::similarities(&study.configurations).series[..] else { panic!("one configuration has hints") };
+    let [series] = &charts::similarities(&study.configurations).series[..] else {
+        panic!("one configuration has hints")
+    };
     let points: Vec<_> = series.points.iter().map(|it| (it.x, it.y)).collect();
     assert_eq!(points, [(0.0, 0.0), (0.25, 0.5), (0.5, 1.0), (1.0, 1.0)]);
     for svg in [study.curves(Clock::Seconds, None).svg(), study.comparisons().next().unwrap().scatter().svg()] {

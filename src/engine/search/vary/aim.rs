@@ -29,7 +29,8 @@ impl Variation<'_> {
         let any = self.below(test.len());
         match (self.below(20), self.pick(&literals), self.pick(&objects)) {
             (0..3, _, Some(object)) => {
-                let at = if self.chance(0.6) { last.max(object + 1) } else { object + 1 + self.below(test.len() - object) };
+                let at =
+                    if self.chance(0.6) { last.max(object + 1) } else { object + 1 + self.below(test.len() - object) };
                 test.inserting(at, |head| self.use_value(head, object, 0));
             }
             (3 | 4, _, Some(object)) => _ = self.use_value(test, object, 0),
@@ -38,7 +39,9 @@ impl Variation<'_> {
                 test.inserting(any + 1, |head| head.0.extend(std::iter::repeat_n(again, times)));
             }
             (6, ..) if any < last => self.delete(test, any),
-            (7, ..) if test.0[last].callable().is_some() => _ = self.pick(entries).map(|it| self.recall(test, last, it)),
+            (7, ..) if test.0[last].callable().is_some() => {
+                _ = self.pick(entries).map(|it| self.recall(test, last, it))
+            }
             (8..11, ..) | (_, None, _) => self.change(test, any),
             (_, Some(literal), _) => self.change(test, literal),
         }
@@ -54,7 +57,9 @@ impl Variation<'_> {
                 let sample = self.pool.pattern(pattern)?.sample(self.random);
                 self.rewrite(test, had, &sample).or_else(|| self.insert(test, &sample))
             }
-            (Value::Text(had), Value::Text(wanted)) => self.rewrite(test, had, wanted).or_else(|| self.insert(test, wanted)),
+            (Value::Text(had), Value::Text(wanted)) => {
+                self.rewrite(test, had, wanted).or_else(|| self.insert(test, wanted))
+            }
             (&Value::Whole(had), &Value::Whole(wanted)) => {
                 let (wanted, first) = (wanted.saturating_add([0, 0, 0, 0, 1, -1][self.below(6)]), self.below(4));
                 let letter = |code: i64| char::from_u32(code.try_into().ok()?).map(String::from);
@@ -65,7 +70,9 @@ impl Variation<'_> {
                     _ => self.stretch(test, had, wanted),
                 });
                 let shift = wanted.saturating_sub(had).saturating_mul([1, -1][self.below(2)]);
-                let shifted = |it: &Value| if let Value::Whole(it) = it { Some(Value::Whole(it.saturating_add(shift))) } else { None };
+                let shifted = |it: &Value| {
+                    if let Value::Whole(it) = it { Some(Value::Whole(it.saturating_add(shift))) } else { None }
+                };
                 found.or_else(|| self.renumber(test, shifted)).or_else(|| self.insert(test, &letter(wanted)?))
             }
             (&Value::Real(had), &Value::Real(wanted)) => {
@@ -89,7 +96,9 @@ impl Variation<'_> {
     /// Changes one of the numbers for which `new` has a value.
     fn renumber(&mut self, test: &mut Test, new: impl Fn(&Value) -> Option<Value>) -> Option<()> {
         let change = |at: usize| match &test.0[at].form {
-            Form::Literal(value) if self.catalogue.types[test.0[at].kind?].shape != Shape::Bool => Some((at, new(value)?)),
+            Form::Literal(value) if self.catalogue.types[test.0[at].kind?].shape != Shape::Bool => {
+                Some((at, new(value)?))
+            }
             _ => None,
         };
         let changes: Vec<_> = (0..test.len()).filter_map(change).collect();
@@ -125,7 +134,8 @@ impl Variation<'_> {
             Form::Items if wanted <= MOST_ITEMS => Some(test.0[at].inputs.len()),
             _ => test.0[at].text().map(|text| text.chars().count()),
         };
-        let at = self.pick(&(0..test.len()).filter(|&at| length(at).is_some_and(|it| it as i64 == had)).collect::<Vec<_>>())?;
+        let at = self
+            .pick(&(0..test.len()).filter(|&at| length(at).is_some_and(|it| it as i64 == had)).collect::<Vec<_>>())?;
         let wanted = usize::try_from(wanted).ok().filter(|&it| it <= LONGEST_TEXT)?;
         let Some(text) = test.0[at].text() else {
             self.resize(test, at, wanted);

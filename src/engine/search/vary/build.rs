@@ -30,14 +30,21 @@ impl Variation<'_> {
 
     /// The places before `end` whose values fit.
     pub fn fitting(&self, test: &Test, end: usize, wanted: TypeId) -> Vec<usize> {
-        let fits = |it: &Statement| it.form != Form::Null && it.kind.is_some_and(|kind| self.catalogue.fits(kind, wanted));
+        let fits =
+            |it: &Statement| it.form != Form::Null && it.kind.is_some_and(|kind| self.catalogue.fits(kind, wanted));
         (0..end).filter(|&at| fits(&test.0[at])).collect()
     }
 
     /// An earlier value, a new one, or null.
     pub fn provide(&mut self, test: &mut Test, wanted: TypeId, is_receiver: bool, depth: usize) -> Option<usize> {
         let kind = &self.catalogue.types[wanted];
-        let reuse = if is_receiver { 0.85 } else if kind.shape.is_literal() { 0.12 } else { 0.4 };
+        let reuse = if is_receiver {
+            0.85
+        } else if kind.shape.is_literal() {
+            0.12
+        } else {
+            0.4
+        };
         if (self.chance(reuse) || depth > DEEPEST)
             && let Some(earlier) = self.pick(&self.fitting(test, test.len(), wanted))
         {
@@ -65,7 +72,11 @@ impl Variation<'_> {
             return self.items(test, kind, depth);
         }
         // A maker that is called on what it makes would never end.
-        let limit = if depth < 2 && self.chance(0.3) { usize::MAX } else { catalogue.type_cost(kind)? + usize::from(depth < DEEPEST) };
+        let limit = if depth < 2 && self.chance(0.3) {
+            usize::MAX
+        } else {
+            catalogue.type_cost(kind)? + usize::from(depth < DEEPEST)
+        };
         let is_cheap = |&it: &CallableId| {
             let maker = &catalogue.callables[it];
             let is_circular = maker.receiver && catalogue.fits(kind, maker.parameters[0]);
@@ -74,7 +85,8 @@ impl Variation<'_> {
         let maker = self.pick(&catalogue.makers[kind].iter().copied().filter(is_cheap).collect::<Vec<_>>())?;
         let place = (depth <= 2 * DEEPEST).then(|| self.call(test, maker, None, depth + 1))??;
         if depth < DEEPEST - 1 {
-            let modifiers = catalogue.users[kind].iter().copied().filter(|&it| catalogue.callables[it].role == Role::Modifier);
+            let modifiers =
+                catalogue.users[kind].iter().copied().filter(|&it| catalogue.callables[it].role == Role::Modifier);
             let modifiers: Vec<_> = modifiers.collect();
             for _ in 0..self.few(0.4, 3) {
                 self.pick(&modifiers).and_then(|modifier| self.call(test, modifier, Some(place), depth + 1));

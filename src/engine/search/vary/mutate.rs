@@ -47,7 +47,11 @@ impl Variation<'_> {
             }
             (Form::Items, Some(kind)) if statement.inputs.is_empty() || self.chance(0.6) => {
                 let more = self.chance(0.6) || statement.inputs.is_empty();
-                self.resize(test, at, statement.inputs.len() / catalogue.types[kind].parts.len() + 2 * usize::from(more) - 1);
+                self.resize(
+                    test,
+                    at,
+                    statement.inputs.len() / catalogue.types[kind].parts.len() + 2 * usize::from(more) - 1,
+                );
             }
             (Form::Call(id), _) if catalogue.callables[id].role == Role::Uninterpreted => self.swap_variable(test, at),
             (Form::Call(id), _) if statement.inputs.is_empty() || self.chance(0.3) => self.replace_call(test, at, id),
@@ -117,7 +121,8 @@ impl Variation<'_> {
 
     /// Makes the statement a call of `id`, whose result has to fit whatever uses it.
     pub fn recall(&mut self, test: &mut Test, at: usize, id: CallableId) {
-        let (catalogue, callable, mut spare) = (self.catalogue, &self.catalogue.callables[id], test.0[at].inputs.clone());
+        let (catalogue, callable, mut spare) =
+            (self.catalogue, &self.catalogue.callables[id], test.0[at].inputs.clone());
         let (inputs, at) = test.inserting(at, |head| {
             let inputs = callable.parameters.iter().enumerate().map(|(input, &wanted)| {
                 let is_receiver = callable.receiver && input == 0;
@@ -144,7 +149,8 @@ impl Variation<'_> {
     fn carry(&mut self, from: &Test, at: usize, child: &mut Test, places: &mut [Option<usize>]) -> usize {
         let mut statement = from.0[at].clone();
         for input in &mut statement.inputs {
-            let object = from.0[*input].kind.filter(|_| places[*input].is_none() && from.0[*input].is_mutable(self.catalogue));
+            let object =
+                from.0[*input].kind.filter(|_| places[*input].is_none() && from.0[*input].is_mutable(self.catalogue));
             let stand_in = object.and_then(|kind| self.pick(&self.fitting(child, child.len(), kind)));
             let place = places[*input].or(stand_in).unwrap_or_else(|| self.carry(from, *input, child, places));
             places[std::mem::replace(input, place)] = Some(place);

@@ -16,7 +16,8 @@ impl Pattern {
     /// It takes the syntax of Java and of Python, but for back references.
     pub fn parse(text: &str) -> Option<Self> {
         let mut text = text.replace("(?>", "(?:").replace("\\Z", "\\z");
-        for name in ["Alnum", "Alpha", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Print", "Punct", "Space", "XDigit"] {
+        for name in ["Alnum", "Alpha", "ASCII", "Blank", "Cntrl", "Digit", "Graph", "Print", "Punct", "Space", "XDigit"]
+        {
             text = text.replace(&format!("\\p{{{name}}}"), &format!("[[:{}:]]", name.to_lowercase()));
         }
         while let Some((at, opening)) = LOOK_AROUNDS.iter().find_map(|it| Some((text.find(it)?, it))) {
@@ -45,7 +46,8 @@ fn draw(node: &Hir, text: &mut String, steps: &mut usize, random: &mut ChaCha8Rn
         HirKind::Class(Class::Unicode(class)) => {
             let plain = class.iter().flat_map(|range| range.start().max(' ')..=range.end().min('~'));
             let (words, others): (Vec<_>, Vec<_>) = plain.partition(char::is_ascii_alphanumeric);
-            let among = if others.is_empty() || (!words.is_empty() && random.random_bool(0.8)) { words } else { others };
+            let among =
+                if others.is_empty() || (!words.is_empty() && random.random_bool(0.8)) { words } else { others };
             text.extend(among.choose(random).copied().or(class.ranges().choose(random).map(|it| it.start())));
         }
         HirKind::Repetition(repetition) => {

@@ -8,9 +8,7 @@ use serde_json::json;
 /// A box that is made from a byte or from another box, a crate that nothing makes, and collections of boxes.
 fn catalogue() -> Catalogue {
     let kind = |shape, parts: &[usize]| json!({ "name": "", "runtime": "", "shape": shape, "parts": parts, "nullable": shape != "i8" });
-    let call = |template, role, receiver, parameters: &[usize], result: Option<usize>| {
-        json!({ "template": template, "role": role, "receiver": receiver, "parameters": parameters, "result": result })
-    };
+    let call = |template, role, receiver, parameters: &[usize], result: Option<usize>| json!({ "template": template, "role": role, "receiver": receiver, "parameters": parameters, "result": result });
     let addition: Addition = serde_json::from_value(json!({
         "types": [kind("i8", &[]), kind("text", &[]), kind("object", &[]), kind("object", &[]), kind("object", &[]),
                   kind("array", &[2]), kind("map", &[1, 4]), kind("f32", &[])],

@@ -17,7 +17,9 @@ pub fn fitted(value: Value, shape: Shape) -> Value {
         (Value::Real(real), Some((least, most))) => Value::Whole((real as i64).clamp(least, most)),
         (Value::Whole(whole), None) => fitted(Value::Real(whole as f64), shape),
         (Value::Real(real), None) if shape == Shape::F32 => Value::Real(f64::from(real as f32)),
-        (Value::Text(text), _) if text.len() > LONGEST_TEXT => Value::Text(text.chars().take(LONGEST_TEXT).collect::<String>().into()),
+        (Value::Text(text), _) if text.len() > LONGEST_TEXT => {
+            Value::Text(text.chars().take(LONGEST_TEXT).collect::<String>().into())
+        }
         (value, _) => value,
     }
 }
@@ -100,7 +102,9 @@ impl Variation<'_> {
             Value::Whole(whole) => Value::Whole(match self.below(10) {
                 0 => whole.saturating_neg(),
                 1 => [whole / 2, whole.saturating_mul(2), whole.saturating_mul(10)][self.below(3)],
-                2..5 => whole.saturating_add([1, -1][self.below(2)] << self.below(whole.unsigned_abs().max(16).ilog2().min(62) as usize + 1)),
+                2..5 => whole.saturating_add(
+                    [1, -1][self.below(2)] << self.below(whole.unsigned_abs().max(16).ilog2().min(62) as usize + 1),
+                ),
                 _ => whole.saturating_add([1, -1, 2, -2, 3, -3][self.below(6)]),
             }),
             Value::Real(real) => Value::Real(match self.below(6) {

@@ -96,7 +96,13 @@ fn tiles(ui: &mut Ui, comparison: &Comparison) {
         let whole = count(comparison.contests.len(), "subject");
         ui.columns(4, |columns| {
             let means = format!("A {}, B {}", percent(a), percent(b));
-            tile(&mut columns[0], (Icon::GitBranch, "Mean of A − B"), &format!("{:+.1}", 100.0 * (a - b)), &means, |_| {});
+            tile(
+                &mut columns[0],
+                (Icon::GitBranch, "Mean of A − B"),
+                &format!("{:+.1}", 100.0 * (a - b)),
+                &means,
+                |_| {},
+            );
             for ((ui, name), verdict) in columns[1..].iter_mut().zip(names).zip(VERDICTS) {
                 tile(ui, name, &comparison.with(verdict).count().to_string(), &format!("of {whole}"), |_| {});
             }
@@ -107,7 +113,8 @@ fn tiles(ui: &mut Ui, comparison: &Comparison) {
 
 fn alone(ui: &mut Ui, actions: &mut Vec<Action>) {
     card(ui, |ui| {
-        let advice = "To compare, search the same classes with another preset, model or budget, and four seeds or more.";
+        let advice =
+            "To compare, search the same classes with another preset, model or budget, and four seeds or more.";
         bar(
             ui,
             |ui| _ = ui.label(muted(ui, advice)),

@@ -61,7 +61,8 @@ impl Course {
         let (shown, record) = (self.table, &search.stored.record);
         let withheld = record.withheld.iter().map(|it| it.count).sum();
         let named = |(at, size)| (at, format!("{} {}", TABLES[at].0, grouped(size)));
-        let names: Vec<_> = [record.callables.len(), record.hints.len(), withheld].into_iter().enumerate().map(named).collect();
+        let names: Vec<_> =
+            [record.callables.len(), record.hints.len(), withheld].into_iter().enumerate().map(named).collect();
         let (view, (name, file, _)) = (&mut self.views[shown], TABLES[shown]);
         let mut tools = |ui: &mut Ui| {
             actions.extend(view.tools(ui, &name.to_lowercase()).map(|it| Action::ExportTable(file, it.into())));
@@ -97,7 +98,8 @@ fn head(ui: &mut Ui, search: &Search) {
         ui.label(icon(symbol, 15.0, color));
     });
     ui.add_space(-12.0);
-    let about = format!("Search {} of run {} · {} · seed {}", search.stored.id, search.stored.run, record.name, record.seed);
+    let about =
+        format!("Search {} of run {} · {} · seed {}", search.stored.id, search.stored.run, record.name, record.seed);
     ui.add(Label::new(caption(ui, about)).truncate());
 }
 
@@ -105,7 +107,8 @@ fn figures(ui: &mut Ui, record: &Record) {
     let (export, share) = (record.export.as_ref(), |share: Option<f64>| share.map_or("–".into(), percent));
     let of = |part: usize, whole: usize| format!("{} of {}", grouped(part), grouped(whole));
     let lack = if is_running(record) { "when it ends" } else { "not measured" };
-    let branches = export.map(|it| (it.counters.branches.share(), it.counters.branches.covered as usize, it.counters.branches.total()));
+    let branches = export
+        .map(|it| (it.counters.branches.share(), it.counters.branches.covered as usize, it.counters.branches.total()));
     let branches = branches.unwrap_or((record.reached(), record.curve.last().map_or(0, |it| it.1), record.branches));
     let mutants = export.and_then(|it| it.mutants);
     let figures = [
@@ -120,11 +123,7 @@ fn figures(ui: &mut Ui, record: &Record) {
             export.map_or("–".into(), |it| grouped(it.tests)),
             export.map_or(lack.into(), |it| count(it.assertions, "assertion")),
         ),
-        (
-            "Executions",
-            grouped(record.now.executions as usize),
-            format!("in {:.1} s", record.now.seconds),
-        ),
+        ("Executions", grouped(record.now.executions as usize), format!("in {:.1} s", record.now.seconds)),
     ];
     ui.columns(figures.len(), |columns| {
         for (ui, (name, figure, remark)) in columns.iter_mut().zip(figures) {

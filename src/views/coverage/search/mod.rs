@@ -49,7 +49,14 @@ impl SearchView {
         *chosen = row.map_or(*chosen, |row| Chosen::Search(searches.all[row].id));
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, searches: &Searches, search: &Search, wish: &mut Wish, actions: &mut Vec<Action>) {
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        searches: &Searches,
+        search: &Search,
+        wish: &mut Wish,
+        actions: &mut Vec<Action>,
+    ) {
         if self.shown.replace(search.stored.id) != Some(search.stored.id) {
             self.side.turn();
         }
@@ -76,7 +83,8 @@ impl SearchView {
             let tools = |ui: &mut Ui| {
                 if self.list.tools(ui, "searches").is_some() {
                     let rows = self.list.order().iter().filter_map(|&row| searches.all.get(row));
-                    let table = Table { columns: tables::SEARCHES, rows: rows.map(|it| tables::search_row(it)).collect() };
+                    let table =
+                        Table { columns: tables::SEARCHES, rows: rows.map(|it| tables::search_row(it)).collect() };
                     actions.push(Action::ExportTable("searches", table.into()));
                 }
             };

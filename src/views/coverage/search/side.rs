@@ -113,7 +113,9 @@ fn facts(ui: &mut Ui, export: &Export, text: &str) {
         ui,
         |ui| _ = ui.label(widgets::title(name)),
         |ui| {
-            for (symbol, name, text) in [(Icon::Copy, "Copy the tests", text), (Icon::Link, "Copy the path", &export.path)] {
+            for (symbol, name, text) in
+                [(Icon::Copy, "Copy the tests", text), (Icon::Link, "Copy the path", &export.path)]
+            {
                 if ui.add(Button::icon_only(symbol, name)).clicked() {
                     ui.copy_text(text.into());
                 }
