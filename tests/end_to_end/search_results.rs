@@ -13,7 +13,8 @@ pub fn searched() -> Desk {
     let till = |name, first| (0..4).map(move |seed| (name, "shop.Till", seed, first + seed));
     let locks = [("=slow 9 s", "shop.Lock", 0, 10), ("fast 9 s", "shop.Lock", 0, 8)];
     for (name, subject, seed, covered) in till("=slow 9 s", 2).chain(till("fast 9 s", 14)).chain(locks) {
-        let (counter, at) = ([20 - covered, covered], |seconds: u32| json!({ "seconds": seconds, "executions": 50 * seconds }));
+        let (counter, at) =
+            ([20 - covered, covered], |seconds: u32| json!({ "seconds": seconds, "executions": 50 * seconds }));
         let counters = json!({ "instructions": counter, "branches": counter, "lines": counter, "methods": counter });
         let facts = json!({
             "name": name, "subject": subject, "seed": seed, "state": "done", "now": at(9), "branches": 20,

@@ -1,7 +1,9 @@
 //! Running Java, with a real JDK and real builds.
 
 mod builds;
+pub mod hints;
 mod sandbox;
+mod search;
 pub mod verification;
 
 use crate::support::Desk;

@@ -17,7 +17,7 @@ fn running(mark: &str) -> usize {
     String::from_utf8_lossy(&listed).lines().filter(|line| line.contains(mark)).count()
 }
 
-fn wait_until(holds: impl Fn() -> bool) {
+pub fn wait_until(holds: impl Fn() -> bool) {
     assert!((0..3000).any(|_| holds() || {
         std::thread::sleep(Duration::from_millis(100));
         false

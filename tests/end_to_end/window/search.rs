@@ -1,30 +1,14 @@
 use super::java::apart;
 use super::open;
-use crate::ability::{fenced, serve};
-use crate::java::shop;
+use crate::java::hints::{completing, locked};
 use crate::search_results::searched;
 use crate::support::parse_csv;
 use egui::{Key, Modifiers};
 
-/// No search can guess the word, and no constant gives it away.
-const LOCK: &str = r#"package shop;
-
-public class Lock {
-    public static int open(String word) {
-        if (java.util.UUID.nameUUIDFromBytes(word.getBytes()).toString().startsWith("c8dae1c5")) {
-            return 1;
-        }
-        return 0;
-    }
-}
-"#;
-
 #[test]
 fn a_hint_that_ends_a_plateau_opens_from_its_mark() {
     apart(|| {
-        let desk = shop();
-        desk.write("shop/src/main/java/shop/Lock.java", LOCK);
-        let (_server, model) = serve(&["locksmith"], |_| fenced("@Test void opens() { Lock.open(\"sesame\"); }"));
+        let (desk, (_server, model)) = (locked(), completing("Lock.open(\"sesame\");"));
         let budget = "--executions 3000 --plateau 2 --queries 1 --no-mutation --allow-build";
         desk.ok(&format!("search java shop --class Lock --preset codamosa {model} {budget}"));
         let mut user = open(&desk);
@@ -36,7 +20,7 @@ fn a_hint_that_ends_a_plateau_opens_from_its_mark() {
         assert!(user.sees("public class Lock"));
         user.clicks("Line 5");
         user.types("v");
-        assert!(user.sees("LockTest") && user.sees("sesame"));
+        assert!(user.sees("LockSearchTest") && user.sees("sesame"));
 
         user.clicks("Hints 1");
         user.clicks("Export hints");
