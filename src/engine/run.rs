@@ -21,7 +21,7 @@ use super::review::import::{self, ImportRequest};
 use super::review::sample::{self, SampleRequest};
 use super::runner::build::Origin;
 use super::runner::{Permission, Settings};
-use super::search::SearchRequest;
+use super::search::request::SearchRequest;
 use super::store::Workspace;
 use super::store::runs::{ActiveRun, Run, Status};
 use super::{Error, Result};

@@ -5,6 +5,7 @@
 
 pub mod recipe;
 pub mod record;
+pub mod request;
 pub mod results;
 pub mod stored;
 
@@ -17,8 +18,6 @@ mod goals;
 mod hint;
 mod java;
 mod polish;
-mod request;
+
 mod test;
 mod vary;
-
-pub use request::SearchRequest;

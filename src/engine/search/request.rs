@@ -19,7 +19,7 @@ use std::path::PathBuf;
 
 pub const MOST_REPETITIONS: usize = 100;
 /// For one run of a whole exported file.
-const FILE_SECONDS: u64 = 60;
+pub const FILE_SECONDS: u64 = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -60,7 +60,7 @@ impl Search {
 
     /// Another preset brings its own settings, and keeps the budget.
     fn preset_row(&mut self, ui: &mut Ui) {
-        let (recipe, mut preset) = (&mut self.request.recipe, self.request.recipe.preset);
+        let (mut preset, recipe) = (self.request.recipe.preset, &mut self.request.recipe);
         row(ui, "Preset", |ui| {
             segments(ui, &mut preset, &PRESETS.map(|it| (it.0, it.1)));
             PRESETS.iter().filter(|it| it.0 == preset).for_each(|it| _ = ui.label(caption(ui, it.2)));

@@ -13,7 +13,6 @@ mod subject;
 
 pub use subject::Subjects;
 
-use super::SearchRequest;
 use super::catalogue::{Addition, Catalogue, Role};
 use super::course::Course;
 use super::evolve::Evolution;
@@ -21,6 +20,7 @@ use super::execution::Executor as _;
 use super::goals::{Goal, Goals, Unit};
 use super::polish::Polisher;
 use super::record::{Exchange, Export, Record, State};
+use super::request::SearchRequest;
 use super::stored;
 use super::vary::{Constants, Pool};
 use crate::engine::error::refuse;

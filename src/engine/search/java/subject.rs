@@ -9,8 +9,8 @@ use crate::engine::java::{Lines, Span};
 use crate::engine::metrics::{Sources, choose};
 use crate::engine::mining::is_test_file;
 use crate::engine::progress::Progress;
-use crate::engine::search::SearchRequest;
 use crate::engine::search::hint::Corpus;
+use crate::engine::search::request::SearchRequest;
 use std::ops::RangeInclusive;
 
 /// A method or a constructor, as it is written.
