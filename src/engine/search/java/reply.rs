@@ -3,6 +3,7 @@
 use crate::engine::java::items::{self, Head, Item, items};
 use crate::engine::java::lexer::{TokenKind, code_tokens, lexemes, strip_comments};
 use crate::engine::java::parse::{Detail, parse};
+use crate::engine::java::unit::Unit;
 use crate::engine::search::record::Dropped;
 
 const LONGEST_REPLY: usize = 1 << 16;
@@ -28,7 +29,8 @@ pub fn normalised(code: &str) -> String {
 
 fn parses(statement: &str) -> bool {
     let text = format!("class A {{ void a() {{\n{statement}\n}} }}");
-    parse(String::new(), text, Detail::Bodies).is_ok_and(|unit| !unit.has_errors && unit.types[0].methods.len() == 1)
+    let written = |unit: &Unit| unit.types[0].methods.iter().filter(|it| !it.span.is_empty()).count();
+    parse(String::new(), text, Detail::Bodies).is_ok_and(|unit| !unit.has_errors && written(&unit) == 1)
 }
 
 /// What stands between an item's braces, or after the first of them if it was cut off.

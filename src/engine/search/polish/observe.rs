@@ -26,7 +26,11 @@ fn with_observers(test: &Test, catalogue: &Catalogue) -> Test {
     objects.retain(|&at| test.0[at].is_mutable(catalogue) && (at == last || Some(at) == receiver || !gives));
     objects.dedup();
     for (object, kind) in objects.into_iter().take(MOST_OBJECTS).filter_map(|at| Some((at, test.0[at].kind?))) {
-        for observer in catalogue.observers(kind) {
+        let repeats = |observer: usize| {
+            let is_same = |it: usize| catalogue.callables[it].template == catalogue.callables[observer].template;
+            test.0[last].inputs == [object] && test.0[last].callable().is_some_and(is_same)
+        };
+        for observer in catalogue.observers(kind).filter(|&it| !repeats(it)) {
             whole.push(Statement {
                 form: Form::Call(observer),
                 kind: catalogue.callables[observer].result,
