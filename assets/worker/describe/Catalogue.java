@@ -31,6 +31,8 @@ final class Catalogue {
         boolean receiver;
         /** The types of its arguments decide what it means. */
         boolean overloaded;
+        /** A subclass may hide it or lack it, so what it is called on needs the exact type. */
+        boolean hidable;
         /** It means the same inside another expression. */
         boolean nests;
         /** It is a whole statement, with its own end. */

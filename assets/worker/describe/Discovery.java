@@ -179,11 +179,16 @@ final class Discovery {
             if (member instanceof VariableElement field && isPlain(field.asType()) && count++ < MOST_OBSERVERS) {
                 members.read(type, field, "observer");
             } else if (member instanceof ExecutableElement call && call.getParameters().isEmpty()
+                    && !(isBare(call) && !element.getModifiers().contains(Modifier.ABSTRACT))
                     && (isJdk ? name.matches("size|toString|getTime|getIndex") : GETTER.matcher(name).matches() || fields.contains(name))
                     && (name.equals("toString") || isPlain(call.getReturnType()) && count++ < MOST_OBSERVERS)) {
                 members.call(type, call, null, "observer");
             }
         }
+    }
+
+    private static boolean isBare(ExecutableElement call) {
+        return call.getEnclosingElement().toString().matches("java\\.lang\\.(Object|Enum)");
     }
 
     private boolean isLiteral(TypeMirror type) {

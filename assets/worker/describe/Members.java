@@ -149,7 +149,9 @@ final class Members {
     }
 
     static Callable named(Element element, String role) {
-        return expression(null, element.getSimpleName().toString(), role);
+        Callable callable = expression(null, element.getSimpleName().toString(), role);
+        callable.hidable = element.getKind().isField() || !element.getModifiers().contains(Modifier.PUBLIC);
+        return callable;
     }
 
     static Callable expression(String template, String name, String role) {

@@ -61,6 +61,9 @@ final class Execution {
             Guard.note("a class cannot be loaded: " + (broken.getCause() == null ? broken : broken.getCause()));
         } catch (Throwable failure) {
             thrown = Seen.nameable(failure.getClass(), home);
+            if (observes) {
+                values.add(Seen.message(failure));
+            }
         }
         notice(ran);
         // Loading a class allocates too, and only once.

@@ -38,7 +38,9 @@ final class Goals {
         for (ClassNode type : family) {
             for (MethodNode code : type.methods) {
                 boolean isWritten = ((code.access | type.access) & Opcodes.ACC_SYNTHETIC) == 0 || code.name.startsWith("lambda$");
-                if (isWritten && code.instructions.size() > 0 && !code.name.equals("<clinit>")) {
+                boolean isEnums = (type.access & Opcodes.ACC_ENUM) != 0
+                        && (code.name + code.desc).matches("(values\\(\\)|valueOf\\(Ljava/lang/String;\\)).*");
+                if (isWritten && !isEnums && code.instructions.size() > 0 && !code.name.equals("<clinit>")) {
                     methods.add(number(type, code));
                 }
             }

@@ -29,6 +29,19 @@ record Seen(String kind, String text, List<Seen> items) {
         return isWhole ? new Seen(shape, text, List.of()) : new Seen("object", "", List.of());
     }
 
+    /** The start of an exception's message, unless the JVM or the JDK wrote that. */
+    static Seen message(Throwable failure) {
+        try {
+            StackTraceElement[] frames = failure.getStackTrace();
+            String text = failure.getMessage();
+            boolean isOwn = frames.length > 0 && frames[0].getModuleName() == null && text != null
+                    && !failure.getClass().getName().matches("java\\.lang\\.(NullP|Array|Negative|ClassCast).*");
+            return of(isOwn ? text.substring(0, Math.min(text.length(), LONGEST_TEXT)) : null);
+        } catch (RuntimeException | Error unwilling) {
+            return of(null);
+        }
+    }
+
     /** The binary name of the nearest class of an exception that a test in the package can name. */
     static String nameable(Class<?> type, String home) {
         for (Class<?> it = type; it != null; it = it.getEnclosingClass()) {

@@ -5,6 +5,7 @@ import static testloom.worker.Probing.hook;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -20,6 +21,10 @@ final class Watching {
     private static final String STEPS = "testloom/worker/Steps";
     private static final String COMPARISONS = "testloom/worker/Comparisons";
     private static final String STATICS = "testloom/worker/Statics";
+    /** The JDK's ways to take much memory at once. The last argument of each is a length. */
+    private static final Pattern ALLOCATES = Pattern.compile("java/(lang/StringB\\w+|io/\\w+(Writer|Reader|Stream)"
+            + "|util/(concurrent/)?(Array\\w+|Vector|\\w*Hash\\w+|\\w*Queue|BitSet))\\.<init>\\((L[^;]+;)?I\\)V"
+            + "|java/[\\w/]+\\.(repeat|copyOf|ensureCapacity|setLength|allocate\\w*|newInstance)\\([^)]*(?<!\\[)I\\).*");
 
     private Watching() {}
 
@@ -86,6 +91,8 @@ final class Watching {
             call.desc = "(Ljava/lang/String;" + call.desc.substring(1);
         } else if (whole.startsWith("java/lang/Thread.sleep(") || whole.startsWith("java/util/concurrent/TimeUnit.sleep(")) {
             code.insertBefore(call, hook(Opcodes.NOP, Fences.GUARD, "sleep", ""));
+        } else if (ALLOCATES.matcher(whole).matches()) {
+            code.insertBefore(call, hook(Opcodes.DUP, STEPS, "allocate", "I"));
         } else if (Fences.readsClock(call.owner, call.name)) {
             call.owner = Fences.GUARD;
         }

@@ -90,6 +90,8 @@ pub struct Callable {
     pub receiver: bool,
     /// The types of its arguments decide what it means.
     pub overloaded: bool,
+    /// A subtype may hide it or lack it, so what it is called on needs the exact type.
+    pub hidable: bool,
     /// It means the same inside another expression.
     pub nests: bool,
     /// It is a whole statement.

@@ -134,11 +134,12 @@ impl<'a> Course<'a> {
                 self.evaluate(generation, executor)?;
                 self.evolution.select(|_| false);
             }
-            if self.stall > self.limit && self.record.plateaus.last().is_none_or(|it| it.to.is_some()) {
+            let is_stuck = self.stall > self.limit && !self.evolution.is_finished();
+            if is_stuck && self.record.plateaus.last().is_none_or(|it| it.to.is_some()) {
                 self.record.plateaus.push(Plateau { from: self.last_gain, to: None, hint: None });
             }
             if let Some(open) = line {
-                if open.round.is_none() && (is_model_only || self.stall > self.limit) {
+                if open.round.is_none() && (is_model_only || is_stuck) {
                     self.ask(open);
                 }
                 self.listen(open, executor)?;

@@ -90,6 +90,7 @@ pub struct Execution {
     pub misses: Vec<Miss>,
     /// A few of its comparisons.
     pub operands: Vec<Operands>,
+    /// Of each statement that ended, and then the message of what the next one threw.
     pub values: Vec<Seen>,
     pub changed: Vec<String>,
 }

@@ -55,8 +55,7 @@ fn the_default_names_the_branch_sends_errors_back_and_keeps_what_it_cannot_inter
     let figures = ["won", "ended_plateau", "uninterpreted"].map(|name| column(&hints, name).join(" "));
     assert_eq!(figures, ["0 1", "false true", "0 1"]);
     assert!(
-        hints[0]["nearest"].starts_with("shop.TillTest.")
-            && (0.1..0.9).contains(&hints[0]["similarity"].parse().unwrap())
+        hints[0]["nearest"].starts_with("TillTest.") && (0.1..0.9).contains(&hints[0]["similarity"].parse().unwrap())
     );
     assert!(desk.read("generated-tests/shop/LockSearchTest.java").contains("assertEquals(1, Lock.open("));
     assert_eq!(server.requests().len(), 2);

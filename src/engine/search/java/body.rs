@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
             let is_receiver = callable.receiver && hole == 0;
             let is_unknown = callable.role == Role::Uninterpreted;
             let exactly = if is_receiver {
-                !self.case.test.0[input].is_mutable(self.catalogue)
+                callable.hidable || !self.case.test.0[input].is_mutable(self.catalogue)
             } else {
                 callable.overloaded || is_unknown
             };

@@ -99,7 +99,7 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
             refuse!("the file of its tests {}", report.outcome.with(&report.detail));
         }
         for at in blamed.into_iter().rev() {
-            let checks = std::mem::take(&mut self.cases[at].checks).into_iter().flatten().count();
+            let checks = self.cases[at].weaken(&self.evolution.catalogue);
             self.unstable += checks;
             if checks == 0 {
                 let case = self.cases.remove(at);

@@ -1,7 +1,7 @@
 //! Cases as a JUnit 5 file that needs nothing else.
 
 use super::body::body;
-use super::names::{free, test_name};
+use super::names::{free, test_names};
 use super::spell::{self, marked, shortened};
 use super::subject::Subject;
 use crate::engine::java::lexer::code_tokens;
@@ -29,8 +29,7 @@ pub struct File {
 
 /// A test's statements, for people to read.
 pub fn show(test: &Test, catalogue: &Catalogue, package: &str) -> String {
-    let case =
-        Case { test: test.clone(), thrown: None, checks: Vec::new(), changed: Vec::new(), reached: Default::default() };
+    let case = Case { test: test.clone(), ..Case::default() };
     shortened(&body(&case, catalogue, false).lines.join("\n"), package).0
 }
 
@@ -53,7 +52,8 @@ pub fn file(cases: &[Case], catalogue: &Catalogue, subject: &Subject) -> File {
     let (mut code, mut tests, mut assertions) = (restoring(cases), Vec::<(String, Range<u32>)>::new(), 0);
     let mut line = code.lines().count() as u32;
     for case in cases {
-        let name = free(&test_name(case, catalogue), |name| tests.iter().all(|it| it.0 != name));
+        let (names, is_free) = (test_names(case, catalogue), |name: &str| tests.iter().all(|it| it.0 != name));
+        let name = names.iter().find(|it| is_free(it)).cloned().unwrap_or_else(|| free(&names[0], is_free));
         let raised = case.test.0.iter().take(case.test.len() - usize::from(case.thrown.is_some()));
         let raised = raised.filter_map(|it| catalogue.callables[it.callable()?].raises.as_deref()).max();
         let clause = raised.map(|it| format!(" throws {}", marked(&format!("java.lang.{it}")))).unwrap_or_default();

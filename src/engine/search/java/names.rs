@@ -92,27 +92,30 @@ fn describe(form: &Form, is_empty: bool, shape: Shape) -> Option<String> {
 }
 
 /// What is called, what is special about its input, and what comes of it: `parseWithEmptyTextThrowsParseException`.
-pub fn test_name(case: &Case, catalogue: &Catalogue) -> String {
+/// There is at least one, and the best comes first.
+pub fn test_names(case: &Case, catalogue: &Catalogue) -> Vec<String> {
     let test = &case.test.0;
     let calls = || test.iter().enumerate().filter_map(|(at, it)| Some((at, &catalogue.callables[it.callable()?])));
     let last = calls().rfind(|it| matches!(it.1.role, Role::Target | Role::Modifier)).or_else(|| calls().next_back());
-    let Some((at, callable)) = last else { return "runs".into() };
+    let Some((at, callable)) = last else { return vec!["runs".into()] };
     let inputs = || test[at].inputs.iter().map(|&it| &test[it]).enumerate().skip(callable.receiver.into());
-    let special = inputs().find_map(|(place, input)| {
+    let special = inputs().filter_map(|(place, input)| {
         let kind = &catalogue.types[callable.parameters[place]];
         let noun = callable.names.get(place).filter(|it| it.len() > 3).cloned().unwrap_or_else(|| simple(&kind.name));
-        Some(format!("With{}{}", describe(&input.form, input.inputs.is_empty(), kind.shape)?, upper(&noun)))
+        let noun = Some(upper(&noun)).filter(|it| !callable.name.ends_with(it)).unwrap_or_default();
+        Some(format!("With{}{noun}", describe(&input.form, input.inputs.is_empty(), kind.shape)?))
     });
-    let is_word = |text: &&str| text.len() <= 12 && text.chars().all(|it| it.is_ascii_alphanumeric());
+    let is_word = |text: &&str| (2..=12).contains(&text.len()) && text.chars().all(|it| it.is_ascii_alphanumeric());
+    let link = if callable.name.ends_with("Of") { "" } else { "Of" };
     let word =
-        || inputs().find_map(|it| it.1.text().map(|it| &**it).filter(is_word)).map(|it| format!("Of{}", upper(it)));
-    let before = || {
-        let earlier = calls()
-            .rfind(|it| it.0 < at && it.1.receiver && callable.receiver && test[it.0].inputs[0] == test[at].inputs[0]);
-        earlier.map(|it| format!("After{}", upper(&it.1.name)))
-    };
+        inputs().find_map(|it| it.1.text().map(|it| &**it).filter(is_word)).map(|it| link.to_owned() + &upper(it));
+    let earlier = calls()
+        .rfind(|it| it.0 < at && it.1.receiver && callable.receiver && test[it.0].inputs[0] == test[at].inputs[0]);
+    let before = earlier.map(|it| format!("After{}", upper(&it.1.name)));
+    let complaint = complaint(&case.message);
     let is_new = callable.template.starts_with("new ");
     let outcome = match (&case.thrown, case.checks.get(at).and_then(Option::as_ref).map(|it| (&*it.kind, &*it.text))) {
+        (Some(_), _) if !complaint.is_empty() => format!("Reports{complaint}"),
         (Some(class), _) => format!("Throws{}", simple(class)),
         (_, Some(("null", _))) => "ReturnsNull".into(),
         (_, Some(("bool", truth))) => format!("Returns{}", upper(truth)),
@@ -129,8 +132,43 @@ pub fn test_name(case: &Case, catalogue: &Catalogue) -> String {
             .map_or(String::new(), |it| format!("Returns{}", upper(&simple(&catalogue.types[it].name)))),
     };
     let subject = if is_new { format!("new{}", callable.name) } else { lower(&callable.name) };
-    let name = [subject, special.or_else(word).or_else(before).unwrap_or_default(), outcome].concat();
-    let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(100).collect();
-    // A bare name could be that of a method of Object.
-    if name == callable.name || !is_name(&name) { format!("calls{}", upper(&name)) } else { name }
+    let aim = case.aim.split('(').next().and_then(|it| it.rsplit('.').next()).unwrap_or_default();
+    let via = (!aim.is_empty() && aim != callable.name && !aim.contains('$')).then(|| format!("Via{}", upper(aim)));
+    // A complaint says what is special about the input.
+    let details = complaint.chars().take(1).map(|_| String::new()).chain(special).chain(word).chain(before);
+    let details: Vec<_> = details.chain([String::new()]).collect();
+    let ends = [String::new()].into_iter().chain(via);
+    let names =
+        ends.flat_map(|end| details.iter().map(|it| format!("{subject}{it}{outcome}{end}")).collect::<Vec<_>>());
+    let sound = |name: String| {
+        let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(100).collect();
+        // A bare name could be that of a method of Object.
+        if name == callable.name || !is_name(&name) { format!("calls{}", upper(&name)) } else { name }
+    };
+    names.map(sound).collect()
+}
+
+/// The first words of an exception's message, if it has two before anything that looks like data.
+fn complaint(message: &str) -> String {
+    let prose =
+        message.split(|it: char| !it.is_ascii_alphabetic() && it != ' ' && it != '\'').next().unwrap_or_default();
+    let is_filler = |word: &&str| ["the", "a", "an"].contains(&&*word.to_lowercase());
+    let mut words: Vec<_> =
+        prose.split(" '").take(1).flat_map(str::split_whitespace).filter(|it| !is_filler(it)).take(5).collect();
+    while words.last().is_some_and(|it| ["at", "in", "of", "for", "to", "be", "is", "but", "was", "with"].contains(it))
+    {
+        words.pop();
+    }
+    if words.len() < 2 { String::new() } else { words.into_iter().map(upper).collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_complaint_ends_where_its_data_begins() {
+        let messages = ["The radix is out of range: 99", "Bad escape at 4", "Unknown option 'x y'", "x", "Expected 3"];
+        assert_eq!(messages.map(complaint), ["RadixIsOutOfRange", "BadEscape", "UnknownOption", "", ""]);
+    }
 }

@@ -3,9 +3,9 @@
 use super::Polisher;
 use crate::engine::Result;
 use crate::engine::search::bits::Bits;
-use crate::engine::search::catalogue::{Catalogue, Shape};
+use crate::engine::search::catalogue::{Callable, CallableId, Catalogue, Role, Shape};
 use crate::engine::search::execution::Execution;
-use crate::engine::search::test::{Form, Test, Value};
+use crate::engine::search::test::{Form, Statement, Test, Value};
 
 const MOST_ROUNDS: usize = 60;
 /// So many simpler tests are tried at a time, the smallest first.
@@ -102,7 +102,11 @@ fn simpler(test: &Test, catalogue: &Catalogue) -> Vec<Test> {
                     with(&|test| _ = test.0[at].inputs.drain(from..from + kind.parts.len()));
                 }
             }
-            (Form::Call(_), _) => {
+            (&Form::Call(id), _) => {
+                for (other, inputs) in shorter_overloads(id, &statement.inputs, catalogue) {
+                    let simpler = Statement { form: Form::Call(other), kind: statement.kind, inputs };
+                    with(&|test| test.0[at] = simpler.clone());
+                }
                 with(&|test| *test = test.slice(at, catalogue));
                 with(&|test| *test = test.keeping(|it| it != at));
                 // A link of a chain of calls can often be left out.
@@ -123,6 +127,22 @@ fn simpler(test: &Test, catalogue: &Catalogue) -> Vec<Test> {
         }
     }
     all
+}
+
+/// The callables of the same name and result that take only some of the inputs, each with those.
+fn shorter_overloads(id: CallableId, inputs: &[usize], catalogue: &Catalogue) -> Vec<(CallableId, Vec<usize>)> {
+    let own = &catalogue.callables[id];
+    let is_like = |it: &Callable| {
+        it.parameters.len() < inputs.len()
+            && (&it.name, it.result, it.role, it.receiver) == (&own.name, own.result, own.role, own.receiver)
+            && it.role != Role::Uninterpreted
+    };
+    let taken = |(other, callable): (CallableId, &Callable)| {
+        let mut rest = own.parameters.iter().zip(inputs);
+        let kept = callable.parameters.iter().map(|wanted| Some(*rest.find(|it| it.0 == wanted)?.1));
+        Some((other, kept.collect::<Option<_>>()?))
+    };
+    catalogue.callables.iter().enumerate().filter(|it| is_like(it.1)).filter_map(taken).collect()
 }
 
 /// Zero and the empty text are not aimed for, since they hide most faults.

@@ -4,21 +4,47 @@ mod minimise;
 mod observe;
 
 use super::bits::Bits;
+use super::catalogue::{Catalogue, Role};
 use super::evolve::Evolution;
 use super::execution::{Execution, Executor, Order, Seen};
 use super::test::Test;
 use crate::engine::Result;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Case {
     pub test: Test,
     /// The class of what its last statement throws.
     pub thrown: Option<String>,
+    /// Of that exception, for the test's name.
+    pub message: String,
+    /// The name of the unit with the deepest goal that no other case reaches.
+    pub aim: String,
     /// For each statement, the value to assert.
     pub checks: Vec<Option<Seen>>,
     /// The static state that it changes, in the executor's terms.
     pub changed: Vec<String>,
     pub reached: Bits,
+}
+
+impl Case {
+    /// Keeps only these statements, which must be all that the kept ones use.
+    fn retain(&mut self, keeps: impl Fn(usize) -> bool) {
+        self.checks = (0..self.test.len()).filter(|&at| keeps(at)).map(|at| self.checks[at].clone()).collect();
+        self.test = self.test.keeping(keeps);
+    }
+
+    /// Takes out its observers, or else its other checks, and says how many checks that was.
+    pub fn weaken(&mut self, catalogue: &Catalogue) -> usize {
+        let count = |case: &Self| case.checks.iter().flatten().count();
+        let observes: Vec<_> =
+            self.test.0.iter().map(|it| observe::role(it, catalogue) == Some(Role::Observer)).collect();
+        let before = count(self);
+        self.retain(|at| !observes[at]);
+        if count(self) == before {
+            self.checks.fill(None);
+        }
+        before - count(self)
+    }
 }
 
 pub struct Polisher<'a, 'b> {

@@ -4,6 +4,7 @@ use super::{Case, Polisher};
 use crate::engine::Result;
 use crate::engine::search::catalogue::{Catalogue, Role};
 use crate::engine::search::execution::{Execution, Seen, World};
+use crate::engine::search::goals::Goals;
 use crate::engine::search::test::{Form, Statement, Test};
 use rustc_hash::FxHashMap;
 
@@ -11,7 +12,7 @@ const MOST_OBSERVERS: usize = 4;
 const MOST_OBJECTS: usize = 3;
 const MOST_RETRIES: usize = 20;
 
-fn role(statement: &Statement, catalogue: &Catalogue) -> Option<Role> {
+pub(super) fn role(statement: &Statement, catalogue: &Catalogue) -> Option<Role> {
     statement.callable().map(|it| catalogue.callables[it].role)
 }
 
@@ -69,6 +70,7 @@ impl Polisher<'_, '_> {
                 let seen = execution
                     .values
                     .get(at)
+                    .filter(|_| at < execution.ran)
                     .filter(|_| matches!(role, Role::Target | Role::Observer) || at + 1 == test.len())?;
                 let holds = execution.unsteady.is_none_or(|from| at < from)
                     && others.iter().all(|it| it.values.get(at) == Some(seen));
@@ -76,11 +78,21 @@ impl Polisher<'_, '_> {
                 holds.then(|| seen.clone())
             };
             let checks = test.0.iter().enumerate().map(check).collect();
+            let message = execution.values.get(execution.ran).map(|it| it.text.clone()).unwrap_or_default();
             let Execution { thrown, changed, mut clean, last, .. } = execution;
             clean.add_all(&last);
-            cases.push(Case { test: test.clone(), thrown, checks, changed, reached: clean });
+            cases.push(Case {
+                test: test.clone(),
+                thrown,
+                message,
+                aim: String::new(),
+                checks,
+                changed,
+                reached: clean,
+            });
         }
         keep_telling_observers(&mut cases, &self.evolution.catalogue);
+        name_aims(&mut cases, self.evolution.goals);
         Ok((cases, unstable))
     }
 
@@ -140,10 +152,17 @@ fn keep_telling_observers(cases: &mut [Case], catalogue: &Catalogue) {
         let mut telling = observations(case);
         telling.sort_by_key(|(_, observation)| counts[observation]);
         telling.truncate(MOST_OBSERVERS);
-        let keeps = |at: usize| {
-            role(&case.test.0[at], catalogue) != Some(Role::Observer) || telling.iter().any(|it| it.0 == at)
-        };
-        case.checks = (0..case.test.len()).filter(|&at| keeps(at)).map(|at| case.checks[at].clone()).collect();
-        case.test = case.test.keeping(keeps);
+        let roles: Vec<_> = case.test.0.iter().map(|it| role(it, catalogue)).collect();
+        case.retain(|at| roles[at] != Some(Role::Observer) || telling.iter().any(|it| it.0 == at));
+    }
+}
+
+fn name_aims(cases: &mut [Case], goals: &Goals) {
+    let mut holders = vec![0; goals.all.len()];
+    let reached = |case: &Case| case.reached.iter().filter(|&it| it < goals.all.len()).collect::<Vec<_>>();
+    cases.iter().flat_map(reached).for_each(|goal| holders[goal] += 1);
+    for case in cases {
+        let own = reached(case).into_iter().filter(|&it| holders[it] == 1).max_by_key(|&it| goals.depth(it));
+        case.aim = own.map(|it| goals.units[goals.all[it].unit].name.clone()).unwrap_or_default();
     }
 }
