@@ -35,6 +35,8 @@ final class Compiler {
     /** With {@code -parameters}, the compiler also reads the names of parameters from class files. */
     private static final List<String> THOROUGH =
             List.of("-proc:none", "-nowarn", "-parameters", "-Xmaxerrs", "9999", "-XDshould-stop.ifError=FLOW");
+    /** JUnit 5 needs it. */
+    private static final int OLDEST_RELEASE = 8;
 
     /** The classes are under their binary names. */
     record Output(Map<String, byte[]> classes, List<Diagnostic> errors) {}
@@ -60,9 +62,13 @@ final class Compiler {
         return last;
     }
 
-    /** With every error, however many. */
-    Output compileThoroughly(Source source) {
-        return compileAnew(List.of(source), THOROUGH);
+    /** With every error, however many, and with only what that version of Java has. */
+    Output compileThoroughly(Source source, int release) {
+        List<String> options = new ArrayList<>(THOROUGH);
+        if (release < Runtime.version().feature()) {
+            options.addAll(List.of("--release", String.valueOf(Math.max(release, OLDEST_RELEASE))));
+        }
+        return compileAnew(List.of(source), options);
     }
 
     /** For reading a source's types. It goes on after an error. */

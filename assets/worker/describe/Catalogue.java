@@ -143,7 +143,7 @@ final class Catalogue {
     }
 
     /** A callable that does not compile becomes unusable, and keeps its number. */
-    Addition compile(Compiler compiler, int number) {
+    Addition compile(Compiler compiler, int release, int number) {
         String name = "TestloomCalls" + number;
         while (true) {
             StringBuilder text = new StringBuilder(Mirrors.packageClause(subject) + "public class " + name + " {\n");
@@ -157,7 +157,7 @@ final class Catalogue {
                     text.append(method);
                 }
             }
-            Compiler.Output output = compiler.compileThoroughly(new Source(name + ".java", text + "}"));
+            Compiler.Output output = compiler.compileThoroughly(new Source(name + ".java", text + "}"), release);
             if (output.errors().isEmpty()) {
                 Map<String, String> code = new TreeMap<>();
                 output.classes().forEach((it, bytes) -> code.put(it, Base64.getEncoder().encodeToString(bytes)));

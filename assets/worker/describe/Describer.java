@@ -40,7 +40,7 @@ final class Describer {
         if (!classes.include(subject)) {
             return refusal("it is not on the class path");
         }
-        int version = Classes.javaVersion(classes.find(subject).orElseThrow().bytes());
+        int version = version(subject);
         if (version > Runtime.version().feature()) {
             return refusal("it was compiled for Java " + version + ", and the JDK is " + Runtime.version().feature()
                     + "; name a newer one with --jdk");
@@ -55,7 +55,12 @@ final class Describer {
         Catalogue catalogue = new Catalogue(mirrors, subject, List.of());
         Goals goals = new Goals(classes.family(subject));
         List<String> warnings = new Discovery(mirrors, catalogue, new Heirs(classes), goals).explore(type);
-        return new Description(null, new Layout(goals, classes).facts(subject), catalogue.compile(compiler, 0), warnings);
+        Layout.Facts facts = new Layout(goals, classes).facts(subject);
+        return new Description(null, facts, catalogue.compile(compiler, version, 0), warnings);
+    }
+
+    private int version(String subject) {
+        return Classes.javaVersion(classes.find(subject).orElseThrow().bytes());
     }
 
     private static Description refusal(String why) {
@@ -85,6 +90,6 @@ final class Describer {
         List<Diagnostic<?>> errors = new ArrayList<>(found.getDiagnostics());
         errors.removeIf(it -> it.getKind() != Diagnostic.Kind.ERROR);
         Reading reading = new Reading(new Quoting(task, unit, text.toString(), mirrors), catalogue, errors, draft);
-        return reading.read(() -> catalogue.compile(compiler, draft.number()));
+        return reading.read(() -> catalogue.compile(compiler, version(draft.subject()), draft.number()));
     }
 }

@@ -28,6 +28,7 @@ final class Discovery {
     /** Beyond the subject's own. */
     private static final int MOST_CALLABLES = 900;
     private static final int MOST_HEIRS = 10;
+    private static final int MOST_FACTORIES = 3;
     private static final int MOST_MAKERS = 30;
     private static final int MOST_MODIFIERS = 40;
     private static final int MOST_OBSERVERS = 16;
@@ -241,6 +242,10 @@ final class Discovery {
         if (isAbstract && element.getKind() != ElementKind.ENUM && (sources.isEmpty() || !isJdk && depth == 1)
                 && !name.matches("java\\.(lang\\.(Comparable|Number)|io\\.Serializable)")) {
             stubs.add(own);
+        }
+        if (!isJdk && depth < DEPTH - 1 && element.getKind() != ElementKind.ENUM) {
+            heirs.factoriesOf(name).stream().map(mirrors::element).filter(it -> it != null && mirrors.isVisible(it))
+                    .limit(MOST_FACTORIES).forEach(factory -> makers(mirrors.instance(factory, null), wanted));
         }
         if (!isJdk) {
             // A builder is nested in what it builds.

@@ -33,6 +33,10 @@ public final class Steps {
         step();
     }
 
+    public static void allocate(int rows, int columns) {
+        allocate((int) Math.min((long) rows * (Math.max(columns, 0) + 4L), Integer.MAX_VALUE));
+    }
+
     public static void enter(int slot) {
         pass(slot);
         step();

@@ -15,6 +15,7 @@ import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.MultiANewArrayInsnNode;
 
 /** What every class outside the JDK is made to report: its steps, its paths, what it compares, and its static fields. */
 final class Watching {
@@ -25,6 +26,9 @@ final class Watching {
     private static final Pattern ALLOCATES = Pattern.compile("java/(lang/StringB\\w+|io/\\w+(Writer|Reader|Stream)"
             + "|util/(concurrent/)?(Array\\w+|Vector|\\w*Hash\\w+|\\w*Queue|BitSet))\\.<init>\\((L[^;]+;)?I\\)V"
             + "|java/[\\w/]+\\.(repeat|copyOf|ensureCapacity|setLength|allocate\\w*|newInstance)\\([^)]*(?<!\\[)I\\).*");
+    /** What these give differs from one machine to the next. */
+    private static final Pattern READS_DISK = Pattern.compile("java/(io/File\\.(lastModified|length|get\\w+Space|toURI"
+            + "|get(Absolute|Canonical)\\w+)|nio/file/(Files\\.(get\\w+|size|readAttributes)|Path\\.to(\\w+Path|Uri)))\\(.*");
 
     private Watching() {}
 
@@ -56,6 +60,9 @@ final class Watching {
                 }
             } else if (opcode == Opcodes.NEWARRAY || opcode == Opcodes.ANEWARRAY) {
                 code.insertBefore(instruction, hook(Opcodes.DUP, STEPS, "allocate", "I"));
+            } else if (instruction instanceof MultiANewArrayInsnNode array) {
+                boolean isFlat = array.dims == 1;
+                code.insertBefore(instruction, hook(isFlat ? Opcodes.DUP : Opcodes.DUP2, STEPS, "allocate", isFlat ? "I" : "II"));
             } else if (instruction instanceof FieldInsnNode field && !field.owner.startsWith("java/")) {
                 field(code, field);
             } else if (instruction instanceof MethodInsnNode call) {
@@ -93,6 +100,8 @@ final class Watching {
             code.insertBefore(call, hook(Opcodes.NOP, Fences.GUARD, "sleep", ""));
         } else if (ALLOCATES.matcher(whole).matches()) {
             code.insertBefore(call, hook(Opcodes.DUP, STEPS, "allocate", "I"));
+        } else if (READS_DISK.matcher(whole).matches()) {
+            code.insert(call, hook(Opcodes.NOP, Fences.GUARD, "draw", ""));
         } else if (Fences.readsClock(call.owner, call.name)) {
             call.owner = Fences.GUARD;
         }

@@ -86,7 +86,9 @@ impl hint::Liaison for Liaison<'_, '_> {
         }
         for callable in read.addition.callables.iter().filter(|it| it.role == Role::Unusable) {
             let code = super::spell::plain(&callable.fill(|_| "…".into()));
-            reading.dropped.push(Dropped { code, reason: "it does not compile by itself".into() });
+            reading
+                .dropped
+                .push(Dropped { code, reason: "it does not compile by itself, in the subject's Java".into() });
         }
         self.types.extend(read.addition.types.iter().map(|it| it.name.clone()));
         Ok(Reading { tests: read.tests, addition: read.addition, ..reading })

@@ -67,11 +67,13 @@ impl Polisher<'_, '_> {
             }
             let check = |(at, statement): (usize, &Statement)| {
                 let role = role(statement, &self.evolution.catalogue).filter(|_| statement.kind.is_some())?;
+                let is_told = matches!(role, Role::Target | Role::Observer)
+                    || (role == Role::Modifier && !statement.is_mutable(&self.evolution.catalogue));
                 let seen = execution
                     .values
                     .get(at)
                     .filter(|_| at < execution.ran)
-                    .filter(|_| matches!(role, Role::Target | Role::Observer) || at + 1 == test.len())?;
+                    .filter(|_| is_told || at + 1 == test.len())?;
                 let holds = execution.unsteady.is_none_or(|from| at < from)
                     && others.iter().all(|it| it.values.get(at) == Some(seen));
                 unstable += usize::from(!holds);
