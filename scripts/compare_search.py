@@ -52,6 +52,7 @@ AGENT = "org.jacoco:org.jacoco.agent:0.8.16:jar:runtime"
 REPORTER = "org.jacoco:org.jacoco.cli:0.8.16:jar:nodeps"
 EVOSUITE = "org.evosuite:evosuite-master:1.0.6"
 EVOSUITE_RUNTIME = "org.evosuite:evosuite-standalone-runtime:1.0.6"
+QUICK = "-XX:TieredStopAtLevel=1"
 SHUFFLED = "junit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random"
 
 
@@ -120,14 +121,15 @@ class Study:
         peer = [self.jar(EVOSUITE_RUNTIME), self.options.jdk8 / "lib/tools.jar"] if is_peer else []
         path = path_of([folder / "classes", *map(self.jar, [*SUBJECTS[subject], JUNIT]), *peer])
         (folder / "classes").mkdir()
-        passes = sandboxed(folder, f"{programs}javac", "-cp", path, "-d", "classes", *folder.glob("tests/**/*.java"))
+        sources = folder.glob("tests/**/*.java")
+        passes = sandboxed(folder, f"{programs}javac", f"-J{QUICK}", "-cp", path, "-d", "classes", *sources)
         agent = f"-javaagent:{self.jar(AGENT)}=destfile=jacoco.exec,includes={subject}*"
         launcher = ["org.junit.platform.console.ConsoleLauncher", "execute", "--scan-classpath", "classes"]
-        passes &= sandboxed(folder, f"{programs}java", agent, "-cp", path, *launcher, "--config", SHUFFLED)
+        passes &= sandboxed(folder, f"{programs}java", QUICK, agent, "-cp", path, *launcher, "--config", SHUFFLED)
         own = self.unpacked(SUBJECTS[subject][0]) / subject.replace(".", "/")
         files = [own.with_suffix(".class"), *own.parent.glob(f"{own.name}$*.class")]
         report = ["report", *folder.glob("*.exec"), *(it for file in files for it in ("--classfiles", file))]
-        sandboxed(folder, "java", "-jar", self.jar(REPORTER), *report, "--xml", "jacoco.xml")
+        sandboxed(folder, "java", QUICK, "-jar", self.jar(REPORTER), *report, "--xml", "jacoco.xml")
         [counter] = ElementTree.parse(folder / "jacoco.xml").findall("counter[@type='BRANCH']")
         missed, covered = (int(counter.attrib[it]) for it in ("missed", "covered"))
         return {"passes": passes, "coverage": covered / (missed + covered)}
