@@ -116,6 +116,9 @@ struct RecipeFlags {
     /// Put one of the search's tests in the prompt
     #[arg(long, help_heading = "Hints")]
     example: bool,
+    /// Send the published prompt as a message, for a model that only chats
+    #[arg(long, help_heading = "Hints")]
+    chat: bool,
     /// Stop the search while the model writes, as the published method does
     #[arg(long, help_heading = "Hints")]
     wait: bool,
@@ -140,6 +143,7 @@ impl RecipeFlags {
             targeting: self.targeting,
             uninterpreted: !self.no_uninterpreted,
             example: self.example,
+            chat: self.chat,
             waits: self.wait || usual.waits,
         }
     }

@@ -75,6 +75,8 @@ pub struct Recipe {
     pub uninterpreted: bool,
     /// The prompt has one of the search's tests.
     pub example: bool,
+    /// A published prompt is sent as a message, for a model that only chats.
+    pub chat: bool,
     /// The search stands still while the model writes.
     pub waits: bool,
 }
@@ -103,6 +105,7 @@ impl Recipe {
             targeting,
             uninterpreted: true,
             example: false,
+            chat: false,
             waits: preset.needs_model(),
         }
     }
@@ -129,6 +132,7 @@ impl Recipe {
             flag("targeting", Some(self.targeting).filter(|&it| it != usual.targeting)),
             switch("no-uninterpreted", !self.uninterpreted),
             switch("example", self.example),
+            switch("chat", self.chat),
             switch("wait", self.waits && !usual.waits),
         ]
         .concat()

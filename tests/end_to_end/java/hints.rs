@@ -81,6 +81,11 @@ fn the_published_presets_complete_the_whole_file_and_each_ablation_has_its_switc
 
     let found = desk.json(&format!("{SEARCH} {model} --preset model-only --queries 1 --rounds 1"));
     assert!(found["branch_coverage"] == 1.0 && found["executions"] == 1, "{found}");
+
+    let (chatting, model) =
+        serve(&["locksmith"], |_| fenced("@Test void opens() { Lock.open(\"sesame\"); Lock.pick(); }"));
+    let found = desk.json(&format!("{SEARCH} {model} --preset codamosa --queries 1 --chat"));
+    assert!(found["branch_coverage"] == 1.0 && chatting.requests().len() == 1, "{found}");
 }
 
 #[test]

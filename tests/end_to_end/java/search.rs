@@ -139,6 +139,37 @@ fn a_class_of_a_newer_java_is_explained_and_one_around_the_jdks_own_is_searched(
     assert!(reasons(&found).contains("it was compiled for Java 40") && found["branch_coverage"] == 1.0, "{found}");
 }
 
+#[test]
+fn a_file_for_java_8_uses_another_classs_factory_and_reaches_past_a_subclass() {
+    let desk = Desk::empty();
+    let sources = [
+        (
+            "a/Desk",
+            "public class Desk { int pages; int read(b.Page page, java.io.Reader from) {
+                 if (page.size > 3) throw new IllegalArgumentException(\"The page is too long: \" + page.size);
+                 return this instanceof b.Lectern && from != null ? ++pages : 0; } }",
+        ),
+        ("b/Lectern", "public class Lectern extends a.Desk {}"),
+        ("b/Page", "public final class Page { public final int size; Page(int size) { this.size = size; } }"),
+        ("b/Press", "public class Press { public static Page print(String text) { return new Page(text.length()); } }"),
+    ];
+    let paths = sources.map(|(name, _)| format!("src/{name}.java"));
+    sources
+        .iter()
+        .zip(&paths)
+        .for_each(|((name, code), path)| desk.write(path, format!("package {}; {code}", &name[..1])));
+    exited(0, desk.program("javac").args(["--release", "8", "-d", "classes"]).args(paths).output().unwrap());
+    let found = desk.json(
+        "search java --sources src --classpath classes --class Desk --executions 3000 --no-mutation --allow-build",
+    );
+    let file = desk.read("generated-tests/a/DeskSearchTest.java");
+    assert!(found["branch_coverage"] == 1.0 && !file.contains("nullReader"), "{found}\n{file}");
+    assert!(
+        ["readReportsPageIsTooLong()", "assertEquals(1, ((Desk) lectern).pages);"].iter().all(|it| file.contains(it)),
+        "{file}"
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn a_cancel_writes_the_best_suite_so_far() {

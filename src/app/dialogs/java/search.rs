@@ -165,7 +165,9 @@ fn ablations(ui: &mut Ui, recipe: &mut Recipe) {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.checkbox(&mut recipe.uninterpreted, "Keep uninterpreted statements");
         ui.checkbox(&mut recipe.example, "Put an example test in the prompt");
-        if !recipe.preset.needs_model() {
+        if recipe.preset.needs_model() {
+            ui.checkbox(&mut recipe.chat, "Send the prompt as a message, for a model that only chats");
+        } else {
             ui.checkbox(&mut recipe.waits, "Stand still while the model writes");
         }
     });

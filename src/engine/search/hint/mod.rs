@@ -135,7 +135,7 @@ impl Adviser<'_> {
     }
 
     fn ask(&mut self, question: &Question, news: &Sender<News>) -> Result<()> {
-        let is_chat = self.model.info().chat && !self.recipe.is_published();
+        let is_chat = self.model.info().chat && (self.recipe.chat || !self.recipe.is_published());
         let (prompt, stop) = self.liaison.prompt(question, is_chat, &|it| self.fits(it, self.recipe.prompt_tokens));
         let mut flawed = Vec::new();
         for reply in self.replies(&prompt, &stop, question.replies, question.seed)? {
@@ -144,6 +144,7 @@ impl Adviser<'_> {
         }
         // A second try costs as much as a first, so only the reply that is nearest to compiling gets one.
         if let Some((reply, errors)) = flawed.into_iter().min_by_key(|it| it.1.len())
+            && !self.recipe.is_published()
             && let Prompt::Dialogue { system, messages } = prompt
         {
             let messages = [messages, vec![reply, self.liaison.complaint(&errors)]].concat();

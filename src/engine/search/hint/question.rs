@@ -7,6 +7,9 @@ use crate::engine::search::test::Test;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+/// The weight of a method for which the search knows no object. A model seldom knows one either.
+const FAR: f64 = 0.02;
+
 #[derive(Clone, Debug, Default)]
 pub struct Question {
     pub callable: CallableId,
@@ -33,7 +36,9 @@ pub fn draw(evolution: &mut Evolution, recipe: &Recipe, show: &dyn Fn(&Evolution
         let own = goals.all.iter().enumerate().filter(|(_, goal)| counts(goal.unit));
         let (missed, all) =
             own.fold((0.0, 0.0), |(missed, all), (at, _)| (missed + f64::from(!covered.has(at)), all + 1.0));
-        callables.push((id, unit, if recipe.targeting == Targeting::Random { 1.0 } else { missed / all }));
+        let is_far = !recipe.is_published() && evolution.catalogue.cost(id).is_none();
+        let weight = if recipe.targeting == Targeting::Random { 1.0 } else { missed / all };
+        callables.push((id, unit, weight * if is_far { FAR } else { 1.0 }));
     }
     let mut round: Vec<Question> = Vec::new();
     for _ in 0..recipe.queries {

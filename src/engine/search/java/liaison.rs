@@ -55,10 +55,10 @@ impl<'a, 'b> Liaison<'a, 'b> {
 impl hint::Liaison for Liaison<'_, '_> {
     fn prompt(&self, question: &Question, is_chat: bool, fits: &dyn Fn(&Prompt) -> bool) -> (Prompt, Vec<String>) {
         let prompt = match self.recipe.is_published() {
-            true => self.prompter.published(question, fits),
+            true => self.prompter.published(question, is_chat, fits),
             false => self.prompter.ours(question, is_chat, fits),
         };
-        (prompt, vec![if is_chat { "}\n```" } else { "\n}" }.into()])
+        (prompt, vec![if is_chat { "```\n\n" } else { "\n}" }.into()])
     }
 
     fn read(&mut self, prompt: &Prompt, reply: &str) -> Result<Reading> {
@@ -95,8 +95,11 @@ impl hint::Liaison for Liaison<'_, '_> {
     }
 
     fn complaint(&self, errors: &[Dropped]) -> String {
-        let line =
-            |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect::<String>();
+        let line = |text: &str| {
+            // The compiler may name the class in which we put the reply.
+            let words = text.lines().filter(|it| !it.contains("TestloomReply")).flat_map(str::split_whitespace);
+            words.collect::<Vec<_>>().join(" ").chars().take(200).collect::<String>()
+        };
         let listed: Vec<_> =
             errors.iter().take(MOST_ERRORS).map(|it| format!("- `{}`: {}", line(&it.code), line(&it.reason))).collect();
         format!("That does not compile:\n{}\n\nWrite the test method again, without these errors.", listed.join("\n"))

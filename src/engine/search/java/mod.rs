@@ -46,7 +46,7 @@ const SEARCHING: f64 = 0.85;
 #[serde(untagged)]
 enum Description {
     Refused { problem: String },
-    Given { layout: Layout, addition: Addition, warnings: Vec<String> },
+    Given { layout: Box<Layout>, addition: Addition, warnings: Vec<String> },
 }
 
 #[derive(Deserialize)]
