@@ -97,7 +97,8 @@ impl Steps {
     /// A chart with the same titles, legend and scales.
     pub fn axes(&self) -> Chart {
         let ends = self.series.iter().filter_map(|series| series.points.last()).map(|point| point.x);
-        let points = vec![Point::new(0.0, 0.0), Point::new(ends.fold(0.0, f64::max), 1.0)];
+        // Whole values alone would get whole ticks.
+        let points = vec![Point::new(0.0, 0.0), Point::new(0.0, 0.5), Point::new(ends.fold(0.0, f64::max), 1.0)];
         let series = |(_, name): (Key, &str)| Series { name: name.into(), marks: false, points: points.clone() };
         Chart {
             title: self.title.clone(),

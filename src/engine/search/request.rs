@@ -88,7 +88,8 @@ impl SearchRequest {
         self.origin.settle()?;
         self.recipe.settle()?;
         self.classes.retain(|it| !it.trim().is_empty());
-        self.package = self.package.take().map(|it| it.trim().trim_end_matches(".*").to_owned()).filter(|it| !it.is_empty());
+        self.package =
+            self.package.take().map(|it| it.trim().trim_end_matches(".*").to_owned()).filter(|it| !it.is_empty());
         self.name = self.name.take().filter(|it| !it.trim().is_empty());
         if self.name.is_some() {
             settle_name(&mut self.name, "", &[], "configuration")?;

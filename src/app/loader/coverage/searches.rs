@@ -96,7 +96,7 @@ impl Search {
             stored: stored.clone(),
             clock,
             chart: charts::coverage(stored, clock),
-            file: CoveredFile { path: record.subject.clone(), counters: Default::default(), lines },
+            file: CoveredFile { path: record.subject.replace('.', "/"), counters: Default::default(), lines },
             source: Source { file: 0, text: kept(before.map(|it| &it.source.text), source) },
             suite: kept(before.map(|it| &it.suite), suite),
             said,

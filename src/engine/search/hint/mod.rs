@@ -150,7 +150,7 @@ impl Adviser<'_> {
             let messages = [messages, vec![reply, self.liaison.complaint(&errors)]].concat();
             let again = Prompt::Dialogue { system, messages };
             if self.fits(&again, usize::MAX) {
-                for reply in self.replies(&again, &stop, 1, question.seed)? {
+                for reply in self.replies(&again, &stop, 1, question.seed + 1)? {
                     self.tell(question, &again, &reply, news)?;
                 }
             }

@@ -50,8 +50,10 @@ pub fn draw(evolution: &mut Evolution, recipe: &Recipe, show: &dyn Fn(&Evolution
             continue;
         }
         let tests = &evolution.archive.tests;
-        let example =
-            tests[goals.returned(unit)].iter().chain(tests.iter().flatten()).next().filter(|_| recipe.example);
+        // Small models make up constructors, unless they are shown how to get an object.
+        let needs_object = !recipe.is_published() && evolution.catalogue.callables[callable].receiver;
+        let own = tests[goals.returned(unit)].as_ref().filter(|_| recipe.example || needs_object);
+        let example = own.or(tests.iter().flatten().next().filter(|_| recipe.example));
         round.push(Question {
             callable,
             unit,

@@ -1,6 +1,7 @@
 //! Two configurations, subject by subject, by the coverage of the files that they wrote.
 
 use super::Configuration;
+use crate::engine::java::simple_name;
 use crate::engine::report::count;
 use crate::engine::report::scatter::{Mark, Scatter, Series};
 use crate::engine::report::table::{Column, Table, Type::*, row};
@@ -108,8 +109,11 @@ impl Comparison {
 
     /// It has a series for each of [`VERDICTS`]. A is better above the diagonal.
     pub fn scatter(&self) -> Scatter {
-        let mark =
-            |it: &Contest| Mark { label: it.subject.clone(), x: 100.0 * it.medians[1], y: 100.0 * it.medians[0] };
+        let mark = |it: &Contest| Mark {
+            label: simple_name(&it.subject).into(),
+            x: 100.0 * it.medians[1],
+            y: 100.0 * it.medians[0],
+        };
         let series = |(verdict, name)| {
             let points: Vec<_> = self.with(verdict).map(mark).collect();
             Series { name: format!("{name} ({})", points.len()), points, ..Series::default() }

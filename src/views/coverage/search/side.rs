@@ -75,6 +75,9 @@ impl Side {
 
     pub fn ui(&mut self, ui: &mut Ui, search: &Search, actions: &mut Vec<Action>) {
         self.last = self.hint().or(self.last);
+        // A file begins with its licence and its imports.
+        let first = || source::gap_after(&search.file, 0).or(search.file.lines.first().map(|it| it.number));
+        self.source.current = self.source.current.or_else(|| Some((0, first()?)));
         let (record, panes) = (&search.stored.record, self.panes(search));
         screen::strip(ui, "panes", |ui| {
             ui.horizontal(|ui| {
