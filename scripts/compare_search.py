@@ -68,7 +68,7 @@ def sandboxed(folder: Path, *command: object) -> bool:
     kept = [it for path in Path("/tmp").iterdir() if path.is_dir() for it in ("--ro-bind-try", path, path)]
     room = ["--tmpfs", "/tmp", *kept, "--tmpfs", "/tmp/hsperfdata_root", "--bind", folder, folder, "--chdir", folder]
     with (folder / "log").open("a") as log:
-        return subprocess.run([*map(str, [*walls, *room, *command])], stdout=log, stderr=log).returncode == 0
+        return subprocess.call([*map(str, [*walls, *room, *command])], stdout=log, stderr=log) == 0
 
 
 @dataclass
