@@ -45,6 +45,7 @@ final class Fences implements ClassFileTransformer {
             new Fence("java/lang/System", "set(In|Out|Err|Property|Properties|SecurityManager)|clearProperty", "configure"),
             new Fence("java/lang/System", "getenv", "draw"),
             new Fence("java/lang/Thread", "start\\(.*", "start", Opcodes.ALOAD, 0),
+            new Fence("java/lang/VirtualThread", "start\\(.*", "start", Opcodes.ALOAD, 0),
             new Fence("java/lang/Thread", "setDefaultUncaughtExceptionHandler", "configure"),
             new Fence("java/util/Locale", "setDefault", "configure"),
             new Fence("java/util/TimeZone", "setDefault", "configure"),

@@ -12,6 +12,7 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
@@ -38,13 +39,19 @@ final class Goals {
         for (ClassNode type : family) {
             for (MethodNode code : type.methods) {
                 boolean isWritten = ((code.access | type.access) & Opcodes.ACC_SYNTHETIC) == 0 || code.name.startsWith("lambda$");
-                boolean isEnums = (type.access & Opcodes.ACC_ENUM) != 0
-                        && (code.name + code.desc).matches("(values\\(\\)|valueOf\\(Ljava/lang/String;\\)).*");
-                if (isWritten && !isEnums && code.instructions.size() > 0 && !code.name.equals("<clinit>")) {
+                if (isWritten && !isImplied(type, code) && code.instructions.size() > 0 && !code.name.equals("<clinit>")) {
                     methods.add(number(type, code));
                 }
             }
         }
+    }
+
+    /** Whether the compiler gave it to an enum or a record. */
+    private static boolean isImplied(ClassNode type, MethodNode code) {
+        return (type.access & Opcodes.ACC_ENUM) != 0
+                ? (code.name + code.desc).matches("(values\\(\\)|valueOf\\(Ljava/lang/String;\\)).*")
+                : Stream.of(code.instructions.toArray()).anyMatch(it -> it instanceof InvokeDynamicInsnNode call
+                        && call.bsm.getOwner().equals("java/lang/runtime/ObjectMethods"));
     }
 
     static ClassNode parse(byte[] file) {

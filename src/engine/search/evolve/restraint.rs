@@ -10,7 +10,7 @@ const MOST_STEPS: u64 = 100_000_000;
 const OUT_OF_STEPS: &str = "it takes too many steps";
 /// Over so many tests it is judged whether the subject simply needs more steps.
 const WINDOW: u64 = 200;
-/// A callable rests for so many executions for each millisecond that its stops have cost.
+/// A callable rests for so many executions for each millisecond that its earlier stops have cost.
 const REST: u64 = 20;
 const MOST_REASONS: usize = 20;
 
@@ -54,8 +54,8 @@ impl Restraint {
             let suspects = &suspects[..if execution.ran < test.len() { suspects.len().min(1) } else { suspects.len() }];
             for &callable in suspects.iter().filter(|_| execution.cost > 0) {
                 let (cost, until) = self.resting.entry(callable).or_default();
-                *cost += execution.cost.min(10_000) / suspects.len() as u64;
                 *until = self.seen + if suspects.len() == 1 { REST * *cost } else { *cost };
+                *cost += execution.cost.min(10_000) / suspects.len() as u64;
             }
             self.withhold(
                 reason,
