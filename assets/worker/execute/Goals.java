@@ -46,8 +46,12 @@ final class Goals {
         }
     }
 
-    /** Whether the compiler gave it to an enum or a record. */
+    /** Whether the compiler gave it to an enum or a record, or it is an empty private constructor. */
     private static boolean isImplied(ClassNode type, MethodNode code) {
+        if ((code.access & Opcodes.ACC_PRIVATE) != 0 && (code.name + code.desc).equals("<init>()V")) {
+            // It loads itself, calls its parent's, and returns.
+            return Stream.of(code.instructions.toArray()).filter(it -> it.getOpcode() >= 0).count() == 3;
+        }
         return (type.access & Opcodes.ACC_ENUM) != 0
                 ? (code.name + code.desc).matches("(values\\(\\)|valueOf\\(Ljava/lang/String;\\)).*")
                 : Stream.of(code.instructions.toArray()).anyMatch(it -> it instanceof InvokeDynamicInsnNode call

@@ -18,8 +18,10 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 
 pub const MOST_REPETITIONS: usize = 100;
-/// For one run of a whole exported file.
-pub const FILE_SECONDS: u64 = 60;
+/// After so long a test is given up, unless the settings say otherwise. Loops are ended long before, by their steps.
+pub const TEST_SECONDS: u64 = 2;
+/// The least that one run of a whole exported file gets.
+const FILE_SECONDS: u64 = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -108,7 +110,9 @@ impl SearchRequest {
         let preparing = &progress.part(0.0);
         let subjects = Subjects::find(self, preparing)?;
         std::fs::create_dir_all(&self.output).map_err(Error::at(&self.output))?;
-        let runner = Runner::prepare(&self.origin, &self.settings, FILE_SECONDS, workspace.path(), preparing)?;
+        let settings =
+            Settings { seconds: self.settings.seconds.filter(|&it| it > FILE_SECONDS), ..self.settings.clone() };
+        let runner = Runner::prepare(&self.origin, &settings, FILE_SECONDS, workspace.path(), preparing)?;
         let model = self.recipe.model.as_ref().map(|it| it.generator(preparing)).transpose()?;
         let site = java::Site { request: self, runner: &runner, subjects: &subjects, model: model.as_deref() };
         let is_over = |it: &Stored| matches!(it.record.state, State::Done | State::Failed);

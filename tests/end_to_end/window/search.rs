@@ -33,7 +33,10 @@ fn a_hint_that_ends_a_plateau_opens_from_its_mark() {
         user.commands(Key::T);
         user.clicks("Random");
         user.clicks("Search");
-        assert!(user.sees("random 3000 executions · seed 0") && user.sees("1 of 2") && user.sees("Line 5 is partly"));
+        user.clicks("Source");
+        for text in ["random 3000 executions · seed 0", "1 of 2", "Line 5 is partly"] {
+            assert!(user.sees(text), "{text}");
+        }
         user.types("c");
         assert!(user.sees("too few seeds") && user.sees("A 50.0%, B 100.0%"));
         user.presses(Modifiers::NONE, Key::Escape);

@@ -7,7 +7,7 @@ use crate::app::dialogs::{Chrome, Form, Reply, given, name_row, names, row};
 use crate::app::work::Work;
 use crate::engine::run::Request;
 use crate::engine::search::recipe::{MOST_QUERIES, MOST_SECONDS, Preset, Recipe, Targeting, USUAL_SECONDS};
-use crate::engine::search::request::{FILE_SECONDS, MOST_REPETITIONS, SearchRequest};
+use crate::engine::search::request::{MOST_REPETITIONS, SearchRequest, TEST_SECONDS};
 use crate::views::widgets::path_field::{PathField, Pick};
 use crate::views::widgets::{caption, number, optional_number, segments, text_field};
 use egui::{DragValue, Ui};
@@ -107,7 +107,7 @@ impl Search {
             self.output.ui(ui, "Folder", "The folder for the tests", Pick::Folder);
             ui.checkbox(mutation, "Work out the mutation score of each file");
         });
-        self.advanced.ui(ui, FILE_SECONDS, "file of tests");
+        self.advanced.ui(ui, TEST_SECONDS, "test");
         if self.advanced.is_open() {
             name_row(ui, &mut self.name);
             if self.asks_model() {

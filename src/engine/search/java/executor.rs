@@ -8,14 +8,13 @@ use crate::engine::runner::{Channel, OWN_TIME, Runner};
 use crate::engine::search::bits::Bits;
 use crate::engine::search::catalogue::Addition;
 use crate::engine::search::execution::{self, Execution, Order, World};
+use crate::engine::search::request::TEST_SECONDS;
 use crate::engine::search::test::Test;
 use crate::engine::store::to_json;
 use serde::Deserialize;
 use serde_json::json;
 use std::time::Duration;
 
-/// The seconds after which a test is given up. Loops are ended long before, by their steps.
-const PATIENCE: u64 = 2;
 /// Over a year, and a part of a day.
 const SKEW: Duration = Duration::from_secs((400 * 24 + 7) * 3600 + 1234);
 /// What a new JVM costs, in the terms of [`Execution::cost`].
@@ -46,7 +45,7 @@ pub struct Executor<'a> {
 
 impl<'a> Executor<'a> {
     pub fn new(runner: &'a Runner, module: &'a Module, subject: &'a str, seconds: Option<u64>) -> Self {
-        let patience = Duration::from_secs(seconds.unwrap_or(PATIENCE));
+        let patience = Duration::from_secs(seconds.unwrap_or(TEST_SECONDS));
         Self {
             runner,
             module,
