@@ -24,8 +24,8 @@ mod tally;
 mod tests;
 mod words;
 
-#[cfg(any(feature = "gui", test))]
 pub use choice::choose;
+#[cfg(any(feature = "gui", test))]
 pub use columns::about;
 pub use columns::{CLASSES, METHODS};
 pub use measure::{Measured, measure};
