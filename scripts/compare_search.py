@@ -24,6 +24,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import psutil  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from bubblewrap import sandboxed
 
 LANG = "org.apache.commons:commons-lang3:3.20.0"
 CODEC = "commons-codec:commons-codec:1.22.1"
@@ -58,17 +59,6 @@ SHUFFLED = "junit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodO
 
 def path_of(entries: list[Path]) -> str:
     return os.pathsep.join(map(str, entries))
-
-
-def sandboxed(folder: Path, *command: object) -> bool:
-    """Whether the command succeeds, with no network and only `folder` to write in."""
-    (folder / "tmp").mkdir(exist_ok=True)
-    walls = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
-    # A JVM is attached to through /tmp, whatever its own temporary folder. The work folder may be there too.
-    kept = [it for path in Path("/tmp").iterdir() if path.is_dir() for it in ("--ro-bind-try", path, path)]
-    room = ["--tmpfs", "/tmp", *kept, "--tmpfs", "/tmp/hsperfdata_root", "--bind", folder, folder, "--chdir", folder]
-    with (folder / "log").open("a") as log:
-        return subprocess.call([*map(str, [*walls, *room, *command])], stdout=log, stderr=log) == 0
 
 
 @dataclass

@@ -6,6 +6,7 @@ use super::action::{
 };
 use super::settings::Appearance;
 use crate::engine::review::filter::Filter;
+use crate::engine::search::record::Language;
 use crate::engine::store::labels::Verdict;
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
@@ -132,7 +133,8 @@ pub fn all() -> Vec<Command> {
         (Work, "Run the sample's tests", Icon::Gauge, vec![], Action::test_sample()),
         (Work, "Propose assertions", Icon::WandSparkles, vec![], java(JavaForm::Propose)),
         (Work, "Search for tests", Icon::Dna, vec![ctrl(Key::T)], java(JavaForm::Search)),
-        (Work, "Search for tests of the sample", Icon::Sparkles, vec![], Action::Coverage(CoverageAction::SearchSample)),
+        (Work, "Search for tests of the sample", Icon::Sparkles, vec![], Action::Coverage(CoverageAction::SearchSample(Language::Java))),
+        (Work, "Search the Python sample", Icon::Sparkles, vec![], Action::Coverage(CoverageAction::SearchSample(Language::Python))),
         (Work, "Run an experiment on the sample", Icon::Grid3x3, vec![], asking(AbilityForm::Sample)),
         (Work, "Measure code metrics", Icon::Ruler, vec![], asking(AbilityForm::Metrics)),
         (Work, "Analyse a table", Icon::ChartScatter, vec![], asking(AbilityForm::Table)),

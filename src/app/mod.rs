@@ -21,7 +21,6 @@ pub mod settings;
 mod shell;
 mod suggesting;
 
-use crate::engine::mining::MineRequest;
 use crate::engine::run::Request;
 use crate::views::ability::Ability;
 use crate::views::assertions::Assertions;
@@ -46,7 +45,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use work::{Machine, Work};
 
-/// Opens the window on a workspace, and mines `project` into it if one is given.
+/// Opens the window on a workspace, and on `project` if one is given.
 pub fn run(workspace: &Path, project: Option<PathBuf>) -> anyhow::Result<()> {
     let mut viewport = egui::ViewportBuilder::default()
         .with_title("testloom")
@@ -57,8 +56,7 @@ pub fn run(workspace: &Path, project: Option<PathBuf>) -> anyhow::Result<()> {
     let options = eframe::NativeOptions { viewport, dithering: false, ..eframe::NativeOptions::default() };
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut window = Window::new(&creation.egui_ctx, workspace, Settings::usual_path());
-        let request = |folder| Request::Mine(MineRequest { folders: vec![folder], ..MineRequest::default() });
-        window.once_open = project.map(|folder| Action::Start(Work::Run(request(folder))));
+        window.once_open = project.map(Action::open_project);
         Ok(Box::new(window))
     });
     eframe::run_native("testloom", options, create).map_err(|error| {

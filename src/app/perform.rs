@@ -1,6 +1,7 @@
 //! Carries out actions, and takes in what the background has finished.
 
 use super::Window;
+use super::action::CoverageAction;
 use super::action::{Action, Field, Motion, Open, Screen, Tab};
 use super::commands::{Command, Group};
 use super::dialogs::{
@@ -17,6 +18,7 @@ use super::session::{Ask, Change, Session};
 use super::settings::{Appearance, Settings};
 use super::work::Work;
 use crate::engine::Error;
+use crate::engine::python::folder::is_python;
 use crate::engine::report::table::Format;
 use crate::engine::run::Request;
 use crate::views::assertions::Assertions;
@@ -284,13 +286,16 @@ impl Window {
         }
     }
 
-    /// Folders are offered for mining and tables for import; any other file is taken for a workspace.
+    /// Folders are offered for mining, or for a search if they are Python, and tables for import;
+    /// any other file is taken for a workspace.
     pub(super) fn take_in_dropped_files(&mut self) {
         let dropped: Vec<PathBuf> =
             self.ctx.input(|input| input.raw.dropped_files.iter().map(|it| it.path().into()).collect());
         let Some(first) = dropped.first() else { return };
         let workspace = &self.session.path;
-        if first.is_dir() {
+        if first.is_dir() && is_python(first) {
+            self.perform(CoverageAction::SearchPython(first.clone()).into());
+        } else if first.is_dir() {
             let folders: Vec<_> = dropped.iter().filter(|path| path.is_dir()).cloned().collect();
             self.open_dialog(Some(Dialog::new(mine::Mine::new(workspace, &folders))));
         } else if Format::of_path(first).is_some() {

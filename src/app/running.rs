@@ -6,11 +6,15 @@ use super::dialogs::{Dialog, java as forms};
 use super::loader::coverage::Chosen;
 use super::work::Work;
 use crate::engine::coverage::suite::SuiteRequest;
+use crate::engine::mining::MineRequest;
+use crate::engine::python::folder::is_python;
 use crate::engine::run::Request;
 use crate::engine::runner::build::Origin;
 use crate::engine::runner::{Permission, Settings};
 use crate::engine::search::recipe::Recipe;
-use crate::engine::search::request::SearchRequest;
+use crate::engine::search::record::Language;
+use crate::engine::search::request::{Python, SearchRequest};
+use std::path::PathBuf;
 
 const SAMPLE_SECONDS: u64 = 10;
 
@@ -38,7 +42,9 @@ pub enum CoverageAction {
     /// Turns to the run with this id, of the kind that the tab shows.
     Choose(Option<i64>, CoverageTab),
     NextGap,
-    SearchSample,
+    SearchSample(Language),
+    /// Opens the form on this folder.
+    SearchPython(PathBuf),
     ShowSearch(Chosen),
     /// These act on the search that is shown.
     StepHint(isize),
@@ -52,6 +58,16 @@ impl From<CoverageAction> for Action {
 }
 
 impl Action {
+    /// A Java project is mined, and a Python one is offered for a search.
+    pub fn open_project(folder: PathBuf) -> Self {
+        match is_python(&folder) {
+            true => CoverageAction::SearchPython(folder).into(),
+            false => {
+                Action::Start(Work::Run(Request::Mine(MineRequest { folders: vec![folder], ..MineRequest::default() })))
+            }
+        }
+    }
+
     pub fn test_sample() -> Self {
         Action::Start(Work::Run(Request::Suite(SuiteRequest::default())))
     }
@@ -87,15 +103,25 @@ impl Window {
             }
             CoverageAction::Choose(run, tab) => self.coverage.choose(run, tab),
             CoverageAction::NextGap => self.coverage.next_gap(&self.coverage_loader.loaded),
-            CoverageAction::SearchSample => {
+            CoverageAction::SearchSample(language) => {
                 let recipe = Recipe { seconds: Some(SAMPLE_SECONDS), ..Recipe::default() };
+                let python = (language == Language::Python).then(Python::default);
                 let request = SearchRequest {
                     origin: Origin::Sample,
-                    classes: vec!["Isbn".into()],
+                    classes: python.is_none().then(|| "Isbn".into()).into_iter().collect(),
+                    python,
                     recipe,
                     ..self.usual_search()
                 };
                 self.start(Work::Run(Request::Search(request.into())), None);
+            }
+            CoverageAction::SearchPython(folder) => {
+                self.perform_for_coverage(CoverageAction::Show(CoverageTab::Searches));
+                let (origin, python) = (Origin::Folder(folder), Some(Python::default()));
+                let (project, request) =
+                    (forms::Project::like(&origin), SearchRequest { origin, python, ..self.usual_search() });
+                let form = forms::Search::like(&self.session.path, project, self.coding_models(), request);
+                self.open_dialog(Some(Dialog::new(form)));
             }
             CoverageAction::ShowSearch(chosen) => {
                 self.screen = Screen::Coverage;
@@ -127,7 +153,8 @@ impl Window {
         let (path, loaded) = (&self.session.path, &self.loader.loaded);
         let recorded = self.session.snapshot.as_ref()?.facts.runs.iter().filter_map(|run| Request::of(run).ok());
         let mut earlier = self.last_java.iter().cloned().chain(recorded);
-        let last = earlier.clone().find_map(|mut request| {
+        let is_java = |request: &Request| !matches!(request, Request::Search(it) if it.python.is_some());
+        let last = earlier.clone().filter(is_java).find_map(|mut request| {
             let (origin, settings) = java_of(&mut request)?;
             // A class path belongs to one project, and a time limit to one kind of run.
             let classpath = if origin.is_some() == (form == JavaForm::Verify) { &[] } else { &settings.classpath[..] };

@@ -235,6 +235,6 @@ pub(super) fn drop_hint(ui: &Ui) {
     let painter = ui.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop")));
     painter.rect_filled(rect, 0, tokens.background.gamma_multiply(0.93));
     painter.rect_stroke(rect.shrink(20.0), 14, (2.0, tokens.accent), egui::StrokeKind::Inside);
-    let text = "Drop a folder to mine it, a workspace to open it, or labels to import them";
+    let text = "Drop a project to mine or search it, a workspace to open it, or labels to import them";
     painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::strong(17.0), tokens.text);
 }

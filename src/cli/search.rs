@@ -5,9 +5,10 @@ use super::model::ModelFlags;
 use super::search_compare::Compare;
 use super::{Terminal, choice, wrong_usage};
 use crate::engine::run::Request;
+use crate::engine::runner::Settings;
 use crate::engine::runner::build::Origin;
 use crate::engine::search::recipe::{Preset, Recipe, Targeting};
-use crate::engine::search::request::SearchRequest;
+use crate::engine::search::request::{self, SearchRequest};
 use crate::engine::store::Workspace;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -16,6 +17,8 @@ use std::path::PathBuf;
 pub enum Search {
     /// Search for JUnit 5 tests of a class, a package or a project, and write them
     Java(Box<Java>),
+    /// Search for pytest tests of a module, a package or a folder, and write them
+    Python(Box<Python>),
     /// Compare two configurations over the subjects and seeds that they have searched
     Compare(Compare),
 }
@@ -24,6 +27,7 @@ impl Search {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
         match self {
             Search::Java(command) => command.run(workspace, terminal),
+            Search::Python(command) => command.run(workspace, terminal),
             Search::Compare(command) => command.run(workspace, terminal),
         }
     }
@@ -53,7 +57,58 @@ pub struct Java {
     /// The classes of this package and of those inside it
     #[arg(long, value_name = "NAME")]
     package: Option<String>,
-    /// A root of test sources to write in
+    /// Leave out the mutation score
+    #[arg(long)]
+    no_mutation: bool,
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    runner: RunnerFlags,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct PythonPlace {
+    /// The folder of a project, of a package, or of installed packages
+    #[arg(long, value_name = "DIR")]
+    path: Option<PathBuf>,
+    /// The module that is built into the program
+    #[arg(long)]
+    sample: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Python {
+    #[command(flatten)]
+    place: PythonPlace,
+    /// The modules, by their names or files [default: every module with a function]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    module: Vec<String>,
+    /// The modules of this package and of those inside it
+    #[arg(long, value_name = "NAME")]
+    package: Option<String>,
+    #[command(flatten)]
+    common: Common,
+    /// A Python from 3.10 on, or a virtual environment [default: the active one, the project's, or python3]
+    #[arg(long, value_name = "EXE", help_heading = "Running Python")]
+    python: Option<PathBuf>,
+    /// Another folder to import from; it can be repeated
+    #[arg(long, value_name = "DIR", help_heading = "Running Python")]
+    import_path: Vec<PathBuf>,
+    /// When a test that is stuck inside C is killed; any other is stopped after a tenth of it [default: 2]
+    #[arg(long, value_name = "SECONDS", help_heading = "Running Python")]
+    timeout: Option<u64>,
+    /// The memory of each process
+    #[arg(long, value_name = "MIB", default_value_t = Settings::default().mebibytes, help_heading = "Running Python")]
+    memory: u64,
+    /// Run tests even where the system has no sandbox
+    #[arg(long, help_heading = "Running Python")]
+    allow_unprotected: bool,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// The folder for the tests, which for Java is a root of test sources
     #[arg(short, long, value_name = "DIR", default_value = "generated-tests")]
     output: PathBuf,
     /// The name under which `search compare` knows this configuration [default: made from the flags]
@@ -65,16 +120,11 @@ pub struct Java {
     /// So many seeds, from --seed on; each has a folder in the output
     #[arg(long, value_name = "N", default_value_t = 1)]
     repetitions: usize,
-    /// Leave out the mutation score
-    #[arg(long)]
-    no_mutation: bool,
     /// The project's own tests, to compare the model's with [default: those in the project]
     #[arg(long, value_name = "DIR")]
     tests: Option<PathBuf>,
     #[command(flatten)]
     recipe: RecipeFlags,
-    #[command(flatten)]
-    runner: RunnerFlags,
 }
 
 #[derive(clap::Args)]
@@ -149,26 +199,40 @@ impl RecipeFlags {
     }
 }
 
+impl Common {
+    /// The request has the rest.
+    fn run(self, request: SearchRequest, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+        let Self { output, name, seed, repetitions, tests, recipe } = self;
+        let request = SearchRequest { recipe: recipe.recipe(), name, seed, repetitions, output, tests, ..request };
+        request.check_limits().and(request.settings.check_limits()).unwrap_or_else(|error| wrong_usage(error));
+        let model = request.recipe.model.clone();
+        terminal.execute_with(model.as_slice(), workspace, allowed(Request::Search(request.into()), workspace)?)
+    }
+}
+
 impl Java {
     fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let Self { place, class: classes, package, output, name, seed, repetitions, tests, .. } = self;
+        let Self { place, class: classes, package, no_mutation, common, runner } = self;
         let origin = place.project.or(place.sources).map_or(Origin::Sample, Origin::Folder);
-        let (recipe, settings, mutation) = (self.recipe.recipe(), self.runner.settings(), !self.no_mutation);
-        let model = recipe.model.clone();
-        let request = SearchRequest {
-            origin,
-            classes,
-            package,
-            recipe,
-            name,
-            seed,
-            repetitions,
-            output,
-            mutation,
-            tests,
-            settings,
-        };
-        request.check_limits().unwrap_or_else(|error| wrong_usage(error));
-        terminal.execute_with(model.as_slice(), workspace, allowed(Request::Search(request.into()), workspace)?)
+        let (settings, mutation) = (runner.settings(), !no_mutation);
+        common.run(
+            SearchRequest { origin, classes, package, mutation, settings, ..Default::default() },
+            workspace,
+            terminal,
+        )
+    }
+}
+
+impl Python {
+    fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+        let Self { module: classes, package, timeout: seconds, memory: mebibytes, allow_unprotected, .. } = self;
+        let origin = self.place.path.map_or(Origin::Sample, Origin::Folder);
+        let python = Some(request::Python { interpreter: self.python, imports: self.import_path });
+        let settings = Settings { seconds, mebibytes, allow_unprotected, ..Settings::default() };
+        self.common.run(
+            SearchRequest { origin, classes, package, settings, python, ..Default::default() },
+            workspace,
+            terminal,
+        )
     }
 }

@@ -10,6 +10,7 @@ pub mod metrics;
 pub mod mining;
 pub mod model;
 pub mod progress;
+pub(crate) mod python;
 pub mod report;
 pub mod review;
 pub mod run;

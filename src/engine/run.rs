@@ -111,8 +111,7 @@ impl Request {
 
     /// Settles it, and refuses it unless all that it takes has been allowed.
     pub fn check(&mut self, workspace: &Workspace) -> Result<()> {
-        self.settle(workspace)?;
-        self.running(workspace)?.map_or(Ok(()), |(settings, origins)| settings.check(&origins, workspace.path()))
+        self.wanted(workspace)?.first().map_or(Ok(()), Permission::refuse)
     }
 
     /// If it runs Java: how, and in which projects.
@@ -131,6 +130,11 @@ impl Request {
     /// What the user has to allow before it can run. This reads the projects, so it can take a moment.
     pub fn wanted(&mut self, workspace: &Workspace) -> Result<Vec<Permission>> {
         self.settle(workspace)?;
+        if let Request::Search(request) = self
+            && request.python.is_some()
+        {
+            return Ok(request.settings.unprotected().into_iter().collect());
+        }
         self.running(workspace)?
             .map_or(Ok(Vec::new()), |(settings, origins)| settings.wanted(&origins, workspace.path()))
     }

@@ -32,7 +32,7 @@ pub fn start(
         if ui.add(Button::new("Mine a folder of your own…").icon(Icon::FolderOpen).quiet()).clicked() {
             actions.push(Action::Open(Open::Mine));
         }
-        ui.label(caption(ui, "or drop one on this window"));
+        ui.label(caption(ui, "or drop one on this window. A Python folder is searched for tests."));
         if !others.is_empty() {
             ui.add_space(26.0);
             ui.label(caption(ui, "Recent workspaces"));

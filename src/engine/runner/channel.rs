@@ -14,12 +14,14 @@ use std::time::{Duration, Instant};
 /// The bytes that one job may print.
 pub(super) const OUTPUT_LIMIT: usize = 16 << 20;
 const LONGEST_REPLY: u64 = 256 << 20;
-/// Of what a dying JVM printed, so many bytes are shown.
+/// Of what a dying program printed, so many bytes are shown.
 const LAST_WORDS: usize = 600;
 const POLL: Duration = Duration::from_millis(50);
 
 /// The tree goes before its scratch folder.
 pub struct Channel<R> {
+    /// What the program is called in a message.
+    name: &'static str,
     tree: Tree,
     requests: Sender<String>,
     events: Receiver<Event<R>>,
@@ -38,13 +40,19 @@ pub type Stop = (Outcome, String);
 
 impl<R: DeserializeOwned + Send + 'static> Channel<R> {
     /// Each of the program's replies is a line that begins with the token.
-    pub(super) fn open(mut tree: Tree, output: PipeReader, token: String, scratch: Scratch) -> Self {
+    pub(super) fn open(
+        name: &'static str,
+        mut tree: Tree,
+        output: PipeReader,
+        token: String,
+        scratch: Scratch,
+    ) -> Self {
         // Each pipe has a thread, so that a program which neither reads nor writes cannot hold up the deadline.
         let ((requests, unsent), (heard, events), input) =
             (mpsc::channel(), mpsc::sync_channel(1), tree.child.stdin.take());
         std::thread::spawn(move || speak(input?, &unsent));
         std::thread::spawn(move || listen(output, &token, &heard));
-        Self { tree, requests, events, _scratch: scratch }
+        Self { name, tree, requests, events, _scratch: scratch }
     }
 
     pub(super) fn has_ended(&mut self) -> bool {
@@ -64,7 +72,7 @@ impl<R: DeserializeOwned + Send + 'static> Channel<R> {
                 }
                 Ok(Event::End(last_words)) => break last_words,
                 Err(RecvTimeoutError::Disconnected) => break String::new(),
-                // A child may hold the pipe open after the JVM has ended.
+                // A child may hold the pipe open after the program has ended.
                 Err(_) if self.tree.child.try_wait()?.is_some() => match self.events.recv_timeout(10 * POLL) {
                     Ok(Event::Reply(reply)) => return Ok(Ok(*reply)),
                     Ok(Event::End(last_words)) => break last_words,
@@ -78,7 +86,7 @@ impl<R: DeserializeOwned + Send + 'static> Channel<R> {
         };
         let _ = self.tree.child.kill();
         let status = self.tree.child.wait()?;
-        Ok(Err((Outcome::Crashed, format!("the JVM ended ({status})\n{last_words}").trim().into())))
+        Ok(Err((Outcome::Crashed, format!("{} ended ({status})\n{last_words}", self.name).trim().into())))
     }
 }
 

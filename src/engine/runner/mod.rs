@@ -3,6 +3,7 @@
 pub mod build;
 pub mod jdk;
 pub mod protocol;
+pub(crate) mod python;
 pub mod sandbox;
 pub mod tools;
 

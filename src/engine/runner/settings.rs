@@ -45,6 +45,13 @@ impl Permission {
         let (Permission::Build(reason) | Permission::Unprotected(reason)) = self;
         reason
     }
+
+    pub(crate) fn refuse(&self) -> Result<()> {
+        match self {
+            Permission::Build(reason) => refuse!("{reason} To allow that, give --allow-build."),
+            Permission::Unprotected(reason) => refuse!("{reason} To run them anyway, give --allow-unprotected."),
+        }
+    }
 }
 
 /// As for `java`, `lib/*` is each jar in `lib`.
@@ -109,10 +116,13 @@ impl Settings {
             steps.extend(download);
             wanted.extend((!steps.is_empty()).then(|| Permission::Build(steps.join(" "))));
         }
-        if !self.allow_unprotected {
-            wanted.extend(sandbox::protection().gap().map(Permission::Unprotected));
-        }
+        wanted.extend(self.unprotected());
         Ok(wanted)
+    }
+
+    /// All that running code takes, where nothing is built.
+    pub(crate) fn unprotected(&self) -> Option<Permission> {
+        sandbox::protection().gap().filter(|_| !self.allow_unprotected).map(Permission::Unprotected)
     }
 
     pub fn allow(&mut self, permission: &Permission) {
@@ -124,10 +134,6 @@ impl Settings {
 
     /// Refuses unless all that these projects take has been allowed.
     pub fn check(&self, origins: &[Origin], workspace: &Path) -> Result<()> {
-        match self.wanted(origins, workspace)?.first() {
-            Some(Permission::Build(reason)) => refuse!("{reason} To allow that, give --allow-build."),
-            Some(Permission::Unprotected(reason)) => refuse!("{reason} To run them anyway, give --allow-unprotected."),
-            None => Ok(()),
-        }
+        self.wanted(origins, workspace)?.first().map_or(Ok(()), Permission::refuse)
     }
 }

@@ -58,7 +58,23 @@ pub struct Type {
     /// The type of its items, or those of its keys and its values.
     pub parts: Vec<TypeId>,
     pub nullable: bool,
+    #[serde(default, skip_serializing)]
+    pub odds: Odds,
 }
+
+/// In a language without static types, each parameter has a type of its own, which only says what is likely there.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub struct Odds {
+    /// The chance of a value of the type `instead`.
+    pub stray: f64,
+    pub instead: TypeId,
+    /// The chance of null, beyond the usual one, and that of leaving the argument out.
+    pub null: f64,
+    pub absent: f64,
+}
+
+/// From so many strays on, a parameter's type is a guess.
+const GUESSED: f64 = 0.2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -161,6 +177,14 @@ impl Catalogue {
         }
         self.index();
         numbers
+    }
+
+    /// Makes each type likely for its parameter, where that has only a guess.
+    pub fn admit(&mut self, pairs: &[(TypeId, TypeId)]) {
+        let guessed = pairs.iter().filter(|it| self.types[it.1].odds.stray >= GUESSED);
+        if guessed.filter(|&&(value, wanted)| self.takes[wanted].add(value)).count() > 0 {
+            self.index();
+        }
     }
 
     /// Any parameter but the receiver can do with null.

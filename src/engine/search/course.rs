@@ -6,7 +6,7 @@ use super::execution::Executor;
 use super::hint::{self, Adviser, Answer, Liaison, News, Question};
 use super::recipe::{Preset, Recipe};
 use super::record::{Exchange, Hint, Moment, Plateau, Record, Withheld, Won};
-use super::test::{Test, Value};
+use super::test::{Form, Test, Value};
 use crate::engine::Result;
 use crate::engine::java::parse::STACK_BYTES;
 use crate::engine::model::{Family, Generator};
@@ -91,9 +91,10 @@ impl<'a> Course<'a> {
         }
     }
 
-    /// It ends early, and well, when it is cancelled.
+    /// The `seeds` are run first. It ends early, and well, when it is cancelled.
     pub fn run(
         &mut self,
+        seeds: Vec<Candidate>,
         executor: &mut dyn Executor,
         model: Option<&dyn Generator>,
         liaison: &mut dyn Liaison,
@@ -110,7 +111,7 @@ impl<'a> Course<'a> {
                 let is_heard = Some(is_heard).filter(|_| model.info().family == Family::Endpoint);
                 line = Some(Line { questions, news, is_heard, round: None, rounds: 0, failures: 0 });
             }
-            let searched = self.search(executor, &mut line);
+            let searched = self.evaluate(seeds, executor).and_then(|()| self.search(executor, &mut line));
             self.record.now = self.now();
             progress.cancel();
             let is_pending = line.is_some_and(|it| it.round.is_some());
@@ -237,12 +238,12 @@ impl<'a> Course<'a> {
         let tests = reading.tests(&mut self.evolution.catalogue);
         self.evolution.retarget();
         let (catalogue, statements) = (&self.evolution.catalogue, || tests.iter().flat_map(|it| &it.0));
-        let roles = statements().filter_map(|it| it.callable()).map(|it| catalogue.callables[it].role);
+        let roles = statements().filter_map(|it| it.role(catalogue));
         self.record.hints.push(Hint {
             target: self.evolution.goals.units[question.unit].name.clone(),
             asked: round.asked,
             answered: self.now(),
-            kept: statements().count(),
+            kept: statements().filter(|it| it.form != Form::Absent).count(),
             uninterpreted: roles.filter(|&it| it == Role::Uninterpreted).count(),
             dropped: exchange.dropped.len(),
             ..Hint::default()
@@ -254,11 +255,8 @@ impl<'a> Course<'a> {
         round.tests.extend(tests.iter().cloned().map(candidate(true)));
         let mut candidates: Vec<_> = tests.iter().cloned().map(candidate(true)).collect();
         if !self.recipe.is_published() {
-            // A call that throws hides those after it, and code that does not compile may still hold a good input.
-            let calls = tests.iter().flat_map(|test| {
-                (0..test.len()).filter(|&at| test.0[at].callable().is_some()).map(|at| test.slice(at, catalogue))
-            });
-            candidates.extend(calls.map(candidate(true)));
+            candidates.extend(tests.iter().flat_map(|it| it.calls(catalogue)).map(candidate(true)));
+            // Code that does not compile may still hold a good input.
             for text in reading.texts.iter().take(MOST_TEXTS) {
                 self.evolution.pool.prove(&Value::Text(text.clone()), &mut self.evolution.random);
                 candidates.extend(

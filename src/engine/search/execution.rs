@@ -106,7 +106,7 @@ impl Execution {
         if self.stop.is_some() && self.ran == test.len() {
             (self.ran, self.clean) = Default::default();
         }
-        let role = test.0.get(self.ran).and_then(|it| it.callable()).map(|it| catalogue.callables[it].role);
+        let role = test.0.get(self.ran).and_then(|it| it.role(catalogue));
         if self.stop.is_some() || !matches!(role, Some(Role::Target | Role::Modifier | Role::Uninterpreted)) {
             self.thrown = None;
         }

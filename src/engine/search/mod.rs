@@ -1,6 +1,6 @@
 //! The search for tests that cover a subject, with a model's hints on a plateau. See `docs/search.md`.
 //!
-//! Only `java` and `request` know a language. The rest sees a [`catalogue::Catalogue`] of types and callables,
+//! Only `java`, `python` and `request` know a language. The rest sees a [`catalogue::Catalogue`] of types and callables,
 //! numbered [`goals`], and an [`execution::Executor`].
 
 pub mod recipe;
@@ -18,6 +18,7 @@ mod goals;
 mod hint;
 mod java;
 mod polish;
-
+mod python;
+mod site;
 mod test;
 mod vary;

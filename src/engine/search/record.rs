@@ -20,6 +20,15 @@ pub enum State {
     Failed,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Language {
+    #[default]
+    Java,
+    Python,
+}
+
 /// A point in a search, by both of its clocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Moment {
@@ -112,7 +121,7 @@ pub struct Export {
     pub assertions: usize,
     /// Those that were left out because their value differed between runs.
     pub unstable: usize,
-    /// Measured on the file itself, by JaCoCo for Java.
+    /// Measured on the file itself, by JaCoCo for Java, and for Python as coverage.py counts.
     pub counters: Counters,
     /// The covered ones are those that the file kills.
     pub mutants: Option<Counter>,
@@ -125,6 +134,7 @@ pub struct Record {
     pub name: String,
     /// Such as `lend.Isbn`.
     pub subject: String,
+    pub language: Language,
     pub seed: u64,
     pub state: State,
     pub problem: String,

@@ -1,21 +1,24 @@
-//! The run that searches each chosen class with each seed, and writes its tests.
+//! The run that searches each chosen class or module with each seed, and writes its tests.
 
-use super::java::{self, Subjects};
 use super::recipe::Recipe;
-use super::record::{Record, State};
+use super::record::{Language, Record, State};
+use super::site::{self, Site};
 use super::stored::{self, Stored};
+use super::{java, python};
 use crate::engine::error::refuse;
+use crate::engine::model::Generator;
 use crate::engine::progress::Progress;
 use crate::engine::report::{count, grouped};
 use crate::engine::run::{Outcome, flag, settle_name, switch};
 use crate::engine::runner::build::Origin;
+use crate::engine::runner::python::Interpreter;
 use crate::engine::runner::{Runner, Settings};
 use crate::engine::stats::{mean, share};
 use crate::engine::store::Workspace;
 use crate::engine::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub const MOST_REPETITIONS: usize = 100;
 /// After so long a test is given up, unless the settings say otherwise. Loops are ended long before, by their steps.
@@ -44,33 +47,58 @@ pub struct SearchRequest {
     /// The project's own tests, if they are not in `origin`.
     pub tests: Option<PathBuf>,
     pub settings: Settings,
+    /// With it, the project is in Python, and `classes` are its modules.
+    pub python: Option<Python>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Python {
+    /// A program, or the folder of a virtual environment. Unless given, that of the project, or the one on the path.
+    pub interpreter: Option<PathBuf>,
+    /// More folders to import from.
+    pub imports: Vec<PathBuf>,
 }
 
 impl Default for SearchRequest {
     fn default() -> Self {
-        let (origin, classes, package, recipe, name, seed, tests, settings) = Default::default();
+        let (origin, classes, package, recipe, name, seed, tests, settings, python) = Default::default();
         let (repetitions, output, mutation) = (1, "generated-tests".into(), true);
-        Self { origin, classes, package, recipe, name, seed, repetitions, output, mutation, tests, settings }
+        Self { origin, classes, package, recipe, name, seed, repetitions, output, mutation, tests, settings, python }
     }
 }
 
 impl SearchRequest {
+    pub fn language(&self) -> Language {
+        if self.python.is_some() { Language::Python } else { Language::Java }
+    }
+
     pub fn arguments(&self) -> Vec<String> {
         let project = match &self.origin {
+            Origin::Folder(root) if self.python.is_some() => flag("path", Some(root.display())),
             Origin::Folder(root) if !self.settings.classpath.is_empty() => flag("sources", Some(root.display())),
             origin => vec![origin.argument()],
         };
         [
-            vec!["search".into(), "java".into()],
+            vec!["search".into(), <&str>::from(self.language()).into()],
             project,
-            flag("class", Some(self.classes.join(",")).filter(|it| !it.is_empty())),
+            flag(
+                if self.python.is_some() { "module" } else { "class" },
+                Some(self.classes.join(",")).filter(|it| !it.is_empty()),
+            ),
             flag("package", self.package.as_ref()),
+            self.python.iter().flat_map(|it| flag("python", it.interpreter.as_deref().map(Path::display))).collect(),
+            self.python
+                .iter()
+                .flat_map(|it| &it.imports)
+                .flat_map(|it| flag("import-path", Some(it.display())))
+                .collect(),
             self.recipe.arguments(),
             flag("name", self.name.as_ref()),
             flag("seed", Some(self.seed)),
             flag("repetitions", Some(self.repetitions).filter(|&it| it > 1)),
             flag("output", Some(self.output.display())),
-            switch("no-mutation", !self.mutation),
+            switch("no-mutation", !self.mutation && self.python.is_none()),
             flag("tests", self.tests.as_ref().map(|it| it.display())),
             self.settings.arguments(),
         ]
@@ -103,41 +131,75 @@ impl SearchRequest {
         if let Some(tests) = &mut self.tests {
             *tests = tests.canonicalize().map_err(Error::at(tests))?;
         }
+        if let Some(Python { interpreter, imports }) = &mut self.python {
+            let found = Interpreter::locate(interpreter.as_deref(), self.origin.folder())?;
+            // One that was not named stays open, since a form would offer it for the next project.
+            interpreter.iter_mut().for_each(|it| it.clone_from(&found));
+            for folder in imports {
+                *folder = folder.canonicalize().map_err(Error::at(folder))?;
+            }
+        }
         self.settings.settle()
     }
 
     pub fn carry_out(&self, workspace: &Workspace, run: i64, progress: &Progress) -> Result<Outcome> {
         let preparing = &progress.part(0.0);
-        let subjects = Subjects::find(self, preparing)?;
-        std::fs::create_dir_all(&self.output).map_err(Error::at(&self.output))?;
+        let model = || {
+            std::fs::create_dir_all(&self.output).map_err(Error::at(&self.output))?;
+            self.recipe.model.as_ref().map(|it| it.generator(preparing)).transpose()
+        };
+        if let Some(python) = &self.python {
+            let (project, interpreter) = python::open(self, python, preparing)?;
+            let model = model()?;
+            let site = python::Site { request: self, project, interpreter, model: model.as_deref() };
+            return self.search_all(&site, site.model, (workspace, run), progress);
+        }
+        let subjects = java::Subjects::find(self, preparing)?;
         let settings =
             Settings { seconds: self.settings.seconds.filter(|&it| it > FILE_SECONDS), ..self.settings.clone() };
         let runner = Runner::prepare(&self.origin, &settings, FILE_SECONDS, workspace.path(), preparing)?;
-        let model = self.recipe.model.as_ref().map(|it| it.generator(preparing)).transpose()?;
+        let model = model()?;
         let site = java::Site { request: self, runner: &runner, subjects: &subjects, model: model.as_deref() };
+        self.search_all(&site, site.model, (workspace, run), progress)
+    }
+
+    fn search_all(
+        &self,
+        site: &dyn Site,
+        model: Option<&dyn Generator>,
+        (workspace, run): (&Workspace, i64),
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        let subjects = site.subjects();
         let is_over = |it: &Stored| matches!(it.record.state, State::Done | State::Failed);
         let mut records: Vec<_> =
             stored::searches(workspace, Some(run))?.into_iter().filter(is_over).map(|it| it.record).collect();
-        let part = &progress.part(1.0 / (self.repetitions * subjects.chosen.len()) as f64);
+        let part = &progress.part(1.0 / (self.repetitions * subjects.len()) as f64);
         for seed in (0..self.repetitions as u64).map(|it| self.seed.wrapping_add(it)) {
-            for subject in &subjects.chosen {
+            let mut output = self.output.clone();
+            output.extend((self.repetitions > 1).then(|| format!("seed-{seed}")));
+            for (at, subject) in subjects.iter().enumerate() {
                 progress.check()?;
                 if records.iter().any(|it| it.subject == subject.name && it.seed == seed) {
                     part.advance(1.0);
                     continue;
                 }
                 let name = self.name.clone().unwrap_or_else(|| self.recipe.name());
-                let record = Record { name, subject: subject.name.clone(), seed, ..Record::default() };
-                records.push(site.search(subject, record, (workspace, run), part)?);
+                let record =
+                    Record { name, subject: subject.name.into(), language: self.language(), seed, ..Record::default() };
+                records.push(site::search((site, at, subject), record, &output, (workspace, run), part)?);
             }
         }
         if records.iter().all(|it| it.state == State::Failed) {
             refuse!("{} cannot be searched: {}", records[0].subject, records[0].problem);
         }
         let mut figures = figures(&records);
-        figures["model"] = json!(model.as_ref().map(|it| it.info()));
-        let inputs = format!("{} {}", runner.fingerprint(), subjects.hash);
-        Ok(Outcome { inputs, figures, message: records.iter().map(summary).collect::<Vec<_>>().join("\n") })
+        figures["model"] = json!(model.map(|it| it.info()));
+        Ok(Outcome {
+            inputs: site.fingerprint(),
+            figures,
+            message: records.iter().map(summary).collect::<Vec<_>>().join("\n"),
+        })
     }
 }
 

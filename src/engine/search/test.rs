@@ -1,6 +1,6 @@
 //! A test is a sequence of statements, each of which may use the values of earlier ones.
 
-use super::catalogue::{CallableId, Catalogue, TypeId};
+use super::catalogue::{CallableId, Catalogue, Role, TypeId};
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ fn shared<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Arc<str>, D::Erro
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Null,
+    /// An optional argument that is left out. It has no type.
+    Absent,
     Literal(Value),
     /// An array or a collection of its inputs. A map has keys and values in turn.
     Items,
@@ -35,12 +37,18 @@ pub struct Statement {
 }
 
 impl Statement {
+    pub const ABSENT: Self = Self { form: Form::Absent, kind: None, inputs: Vec::new() };
+
     pub fn leaf(form: Form, kind: TypeId) -> Self {
         Self { form, kind: Some(kind), inputs: Vec::new() }
     }
 
     pub fn callable(&self) -> Option<CallableId> {
         if let Form::Call(callable) = self.form { Some(callable) } else { None }
+    }
+
+    pub fn role(&self, catalogue: &Catalogue) -> Option<Role> {
+        self.callable().map(|it| catalogue.callables[it].role)
     }
 
     pub fn text(&self) -> Option<&Arc<str>> {
@@ -62,6 +70,7 @@ impl Serialize for Statement {
             Form::Literal(_) => [1, kind],
             Form::Items => [2, kind],
             Form::Call(callable) => [3, callable],
+            Form::Absent => [4, 0],
         };
         head.iter().chain(&self.inputs).try_for_each(|number| out.serialize_element(number))?;
         match &self.form {
@@ -102,6 +111,7 @@ impl Test {
             Form::Literal(Value::Real(real)) => {
                 4 + (52_u32.saturating_sub(real.to_bits().trailing_zeros()) / 4) as usize
             }
+            Form::Absent => 0,
             Form::Null => 4,
             Form::Items | Form::Call(_) => 12 + statement.inputs.len(),
         };
@@ -146,6 +156,11 @@ impl Test {
             }
         }
         self.keeping(|at| kept[at])
+    }
+
+    /// The slice of each call, since one that throws hides those after it.
+    pub fn calls(&self, catalogue: &Catalogue) -> impl Iterator<Item = Self> {
+        (0..self.len()).filter(|&at| self.0[at].callable().is_some()).map(move |at| self.slice(at, catalogue))
     }
 
     /// Lets `add` append to the statements before `at`, and puts the rest back after them.

@@ -5,6 +5,7 @@ use crate::app::loader::coverage::Source;
 use crate::app::theme::tokens;
 use crate::engine::coverage::stored::CoveredFile;
 use crate::engine::runner::protocol::{Counter, Line};
+use crate::engine::search::record::Language;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::code::{CodeView, Excerpt, Mark};
 use crate::views::widgets::{self, bar, caption, icon, title};
@@ -36,7 +37,7 @@ pub fn gap_after(file: &CoveredFile, after: u32) -> Option<u32> {
 pub struct SourceView {
     /// The place of a file, and the line in it that the user went to.
     pub current: Option<(usize, u32)>,
-    code: CodeView,
+    pub code: CodeView,
 }
 
 impl SourceView {
@@ -56,13 +57,15 @@ impl SourceView {
             let why = "Its classes were measured, but no file of this name is in the project. It may be generated.";
             return widgets::empty(ui, Icon::FileCode, "The source was not found", why, |_| {});
         }
+        let language = self.code.language;
         let mark = |ui: &Ui, number: usize| {
             let Line { instructions, branches, .. } =
                 file.lines[file.lines.binary_search_by_key(&number, |line| line.number as usize).ok()?];
             let (icon, color, standing) = look(ui, instructions, branches);
             let mut words = format!("Line {number} is {standing}");
             for (counter, name) in [(instructions, "instructions"), (branches, "branches")] {
-                if counter.total() > 0 {
+                // Python's lines are not measured in instructions.
+                if counter.total() > usize::from(language == Language::Python) {
                     words += &format!(", {} of {} {name}", counter.covered, counter.total());
                 }
             }

@@ -1,9 +1,11 @@
-//! Java source, coloured, wrapped and marked. Only the visible rows are laid out, so a test of
+//! Java or Python source, coloured, wrapped and marked. Only the visible rows are laid out, so a test of
 //! thousands of lines costs no more than a short one.
 
 use crate::app::theme::{self, Tokens, tokens};
 use crate::engine::java::Span;
 use crate::engine::java::lexer::{self, TokenKind};
+use crate::engine::python;
+use crate::engine::search::record::Language;
 use egui::text::{ByteIndex, LayoutJob, LayoutSection};
 use egui::{Align2, Color32, FontId, Label, Rect, Role, ScrollArea, Sense, TextFormat, Ui, WidgetInfo, pos2};
 use lucide_icons::Icon;
@@ -49,14 +51,15 @@ enum Ink {
 }
 
 impl Ink {
-    fn of(token: &lexer::Token, rest: &str) -> Self {
+    fn of(token: &lexer::Token, rest: &str, language: Language) -> Self {
+        let is_keyword = if language == Language::Python { python::is_keyword } else { lexer::is_keyword };
         match token.kind {
             TokenKind::Space => Ink::Plain,
             TokenKind::Symbol => Ink::Symbol,
             TokenKind::Comment => Ink::Comment,
             TokenKind::Number => Ink::Number,
             TokenKind::Text => Ink::Text,
-            TokenKind::Word if lexer::is_keyword(token.text) => Ink::Keyword,
+            TokenKind::Word if is_keyword(token.text) => Ink::Keyword,
             TokenKind::Word if !token.text.contains(char::is_lowercase) => Ink::Plain,
             TokenKind::Word if token.text.starts_with(char::is_uppercase) => Ink::Type,
             TokenKind::Word if rest.starts_with('(') => Ink::Call,
@@ -102,15 +105,16 @@ fn carry(row: &mut Row, source: &str, next: &str, room: usize) -> (Vec<(Span, In
 }
 
 /// Breaks `span` into rows of at most `columns` characters, less the indentation of its first line.
-fn wrap(source: &str, span: Span, columns: usize) -> Vec<Row> {
+fn wrap(source: &str, span: Span, columns: usize, language: Language) -> Vec<Row> {
     let (before, text) = (&source[..span.start as usize], span.of(source));
     let first_line = before.rsplit('\n').next().unwrap_or_default();
     let outdent = width_of(&first_line[..first_line.len() - first_line.trim_start().len()]);
     let mut number = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
     let (mut rows, mut row) = (Vec::new(), Row { number: Some(number), ..Row::default() });
     let (mut column, mut hanging) = (0, TAB);
-    for token in lexer::tokens(text) {
-        let ink = Ink::of(&token, &text[token.span.end as usize..]);
+    let tokens = if language == Language::Python { python::coloured(text) } else { lexer::tokens(text).collect() };
+    for token in tokens {
+        let ink = Ink::of(&token, &text[token.span.end as usize..], language);
         let mut at = span.start + token.span.start;
         for (part, line) in token.text.split('\n').enumerate() {
             let mut rest = line;
@@ -185,7 +189,8 @@ impl Mark {
 
 #[derive(Default)]
 pub struct CodeView {
-    /// It shows text that is not all Java, so it colours nothing.
+    pub language: Language,
+    /// It shows text that is not all code, so it colours nothing.
     plain: bool,
     /// The keys that turn pages scroll it.
     paged: bool,
@@ -227,7 +232,7 @@ impl CodeView {
 
         let mut area = ScrollArea::vertical().id_salt(name).auto_shrink(false).min_scrolled_height(0.0);
         if self.wrapped.as_ref().is_none_or(|(old, width)| old != excerpt || *width != columns) {
-            self.rows = wrap(&excerpt.source, excerpt.span, columns);
+            self.rows = wrap(&excerpt.source, excerpt.span, columns, self.language);
             if self.plain {
                 self.rows.iter_mut().flat_map(|row| &mut row.pieces).for_each(|piece| piece.1 = Ink::Plain);
             }
@@ -299,7 +304,7 @@ mod tests {
     fn texts(source: &str, span: Span, columns: usize) -> Vec<String> {
         let text =
             |row: &Row| " ".repeat(row.indent) + &row.pieces.iter().map(|it| it.0.of(source)).collect::<String>();
-        wrap(source, span, columns).iter().map(text).collect()
+        wrap(source, span, columns, Language::Java).iter().map(text).collect()
     }
 
     #[test]
@@ -307,7 +312,7 @@ mod tests {
         let source = "class A {\n\tvoid f() {\n\t\tcall(first, second);\n\t}\n}";
         let span = Span::new(11, source.len() as u32 - 2);
         assert_eq!(texts(source, span, 18), ["void f() {", "    call(first, ", "        second);", "}"]);
-        let numbers: Vec<_> = wrap(source, span, 18).iter().map(|row| row.number).collect();
+        let numbers: Vec<_> = wrap(source, span, 18, Language::Java).iter().map(|row| row.number).collect();
         assert_eq!(numbers, [Some(2), Some(3), None, Some(4)]);
     }
 

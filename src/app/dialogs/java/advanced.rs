@@ -40,9 +40,7 @@ impl Advanced {
 
     /// Unless told otherwise, each `unit` of the work is stopped after `usual` seconds.
     pub fn ui(&mut self, ui: &mut Ui, usual: u64, unit: &str) {
-        let arrow = if self.open { Icon::ChevronDown } else { Icon::ChevronRight };
-        self.open ^= row(ui, "", |ui| ui.add(Button::new("Advanced").icon(arrow).quiet()).clicked());
-        if !self.open {
+        if !self.fold(ui) {
             return;
         }
         row(ui, "JDK", |ui| self.jdk.ui(ui, "JDK", "That of JAVA_HOME, or the one on the path", Pick::Folder));
@@ -53,10 +51,25 @@ impl Advanced {
         row(ui, "Tools", |ui| {
             self.tools.ui(ui, "Tools", "A folder with the jars, in place of downloading them", Pick::Folder)
         });
+        self.limits(ui, usual, unit, "JVM");
+    }
+
+    /// Gives whether it is open.
+    pub fn fold(&mut self, ui: &mut Ui) -> bool {
+        let arrow = if self.open { Icon::ChevronDown } else { Icon::ChevronRight };
+        self.open ^= row(ui, "", |ui| ui.add(Button::new("Advanced").icon(arrow).quiet()).clicked());
+        self.open
+    }
+
+    pub fn limits(&mut self, ui: &mut Ui, usual: u64, unit: &str, process: &str) {
         row(ui, "Limits", |ui| {
             ui.horizontal(|ui| {
                 optional_number(ui, &mut self.seconds, &usual.to_string(), &format!("seconds for each {unit}"));
-                number(ui, DragValue::new(&mut self.mebibytes).range(128..=1 << 20).speed(8), "MiB for each JVM");
+                number(
+                    ui,
+                    DragValue::new(&mut self.mebibytes).range(128..=1 << 20).speed(8),
+                    &format!("MiB for each {process}"),
+                );
             })
         });
     }

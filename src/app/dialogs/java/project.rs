@@ -2,6 +2,7 @@
 
 use crate::app::dialogs::{Chrome, row};
 use crate::engine::runner::build::Origin;
+use crate::engine::search::record::Language;
 use crate::views::widgets::path_field::{PathField, Pick};
 use crate::views::widgets::{caption, segments};
 use egui::Ui;
@@ -30,14 +31,24 @@ impl Project {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) {
+        self.in_language(ui, chrome, Language::Java);
+    }
+
+    pub fn in_language(&mut self, ui: &mut Ui, chrome: &mut Chrome, language: Language) {
+        let (sample, hint) = match language {
+            Language::Java => {
+                ("A small lending library, which Maven builds.", "The folder of a Maven or Gradle project")
+            }
+            Language::Python => ("A module that prices parcels.", "The folder of a project or a package"),
+        };
         row(ui, "Project", |ui| {
             segments(ui, &mut self.sample, &[(false, "A folder"), (true, "The sample")]);
             if self.sample && self.built_in == Origin::Structures {
                 ui.label(caption(ui, "Eleven data structures, each with a repOK invariant."));
             } else if self.sample {
-                ui.label(caption(ui, "A small lending library, which Maven builds."));
+                ui.label(caption(ui, sample));
             } else {
-                chrome.focus(&self.folder.ui(ui, "Project", "The folder of a Maven or Gradle project", Pick::Folder));
+                chrome.focus(&self.folder.ui(ui, "Project", hint, Pick::Folder));
             }
         });
     }

@@ -5,9 +5,13 @@ use crate::app::action::Action;
 use crate::app::dialogs::model_field::ModelField;
 use crate::app::dialogs::{Chrome, Form, Reply, given, name_row, names, row};
 use crate::app::work::Work;
+use crate::engine::python::folder::is_python;
 use crate::engine::run::Request;
+use crate::engine::runner::Settings;
+use crate::engine::runner::build::Origin;
 use crate::engine::search::recipe::{MOST_QUERIES, MOST_SECONDS, Preset, Recipe, Targeting, USUAL_SECONDS};
-use crate::engine::search::request::{MOST_REPETITIONS, SearchRequest, TEST_SECONDS};
+use crate::engine::search::record::Language;
+use crate::engine::search::request::{MOST_REPETITIONS, Python, SearchRequest, TEST_SECONDS};
 use crate::views::widgets::path_field::{PathField, Pick};
 use crate::views::widgets::{caption, number, optional_number, segments, text_field};
 use egui::{DragValue, Ui};
@@ -25,6 +29,11 @@ const PRESETS: [(Preset, &str, &str); 6] = [
 pub struct Search {
     workspace: PathBuf,
     project: Project,
+    language: Language,
+    /// The project for which the language was last guessed.
+    guessed: Option<Origin>,
+    interpreter: PathField,
+    imports: String,
     classes: String,
     package: String,
     name: String,
@@ -38,9 +47,14 @@ pub struct Search {
 
 impl Search {
     pub fn like(workspace: &Path, project: Project, model: ModelField, request: SearchRequest) -> Self {
+        let Python { interpreter, imports } = request.python.clone().unwrap_or_default();
         Self {
             workspace: workspace.into(),
+            guessed: project.origin(),
             project,
+            language: request.language(),
+            interpreter: interpreter.as_deref().map(PathField::of).unwrap_or_default(),
+            imports: std::env::join_paths(imports).unwrap_or_default().to_string_lossy().into(),
             classes: request.classes.join(", "),
             package: request.package.clone().unwrap_or_default(),
             // A name that stayed would pool this search with one of other settings.
@@ -73,15 +87,33 @@ impl Search {
         }
     }
 
+    /// A folder that is newly named brings its own language.
+    fn project_rows(&mut self, ui: &mut Ui, chrome: &mut Chrome) {
+        row(ui, "Language", |ui| {
+            segments(ui, &mut self.language, &[(Language::Java, "Java"), (Language::Python, "Python")])
+        });
+        self.project.in_language(ui, chrome, self.language);
+        let origin = self.project.origin();
+        if std::mem::replace(&mut self.guessed, origin.clone()) != origin
+            && let Some(language) = origin.as_ref().and_then(Origin::folder).and_then(language_of)
+        {
+            self.language = language;
+        }
+    }
+
     fn fields(&mut self, ui: &mut Ui) {
-        row(ui, "Classes", |ui| {
+        let is_python = self.language == Language::Python;
+        let (subjects, subject) = if is_python { ("Modules", "module") } else { ("Classes", "class") };
+        row(ui, subjects, |ui| {
             ui.columns(2, |sides| {
-                sides[0]
-                    .add(text_field(&mut self.classes, "All, or some names with commas"))
-                    .accessible_name("Classes");
+                sides[0].add(text_field(&mut self.classes, "All, or some names with commas")).accessible_name(subjects);
                 sides[1].add(text_field(&mut self.package, "Or a package")).accessible_name("Package");
             })
         });
+        if is_python {
+            let hint = "That of the project's virtual environment, or python3";
+            row(ui, "Interpreter", |ui| self.interpreter.ui(ui, "Interpreter", hint, Pick::File));
+        }
         self.preset_row(ui);
         if self.asks_model() {
             self.model.ui(ui);
@@ -93,7 +125,7 @@ impl Search {
                 budget(ui, &mut recipe.seconds, &usual, "seconds");
                 budget(ui, &mut recipe.executions, "any", "executions");
                 recipe.seconds = recipe.seconds.map(|seconds| seconds.min(MOST_SECONDS));
-                ui.label(caption(ui, "for each class and seed"));
+                ui.label(caption(ui, format!("for each {subject} and seed")));
             })
         });
         row(ui, "Seeds", |ui| {
@@ -105,9 +137,17 @@ impl Search {
         });
         row(ui, "Folder", |ui| {
             self.output.ui(ui, "Folder", "The folder for the tests", Pick::Folder);
-            ui.checkbox(mutation, "Work out the mutation score of each file");
+            if !is_python {
+                ui.checkbox(mutation, "Work out the mutation score of each file");
+            }
         });
-        self.advanced.ui(ui, TEST_SECONDS, "test");
+        if !is_python {
+            self.advanced.ui(ui, TEST_SECONDS, "test");
+        } else if self.advanced.fold(ui) {
+            let field = text_field(&mut self.imports, "More folders to import from, as in PYTHONPATH");
+            row(ui, "Import path", |ui| ui.add(field).accessible_name("Import path"));
+            self.advanced.limits(ui, TEST_SECONDS, "test", "process");
+        }
         if self.advanced.is_open() {
             name_row(ui, &mut self.name);
             if self.asks_model() {
@@ -123,7 +163,15 @@ impl Search {
             false => Recipe { seconds, executions, ..Recipe::of(preset) },
         };
         let origin = self.project.origin()?;
+        let imports = Settings::split_classpath(self.imports.trim().as_ref());
+        let python =
+            (self.language == Language::Python).then(|| Python { interpreter: self.interpreter.path(), imports });
+        let settings = match (self.advanced.settings(), &python) {
+            (Settings { seconds, mebibytes, .. }, Some(_)) => Settings { seconds, mebibytes, ..Settings::default() },
+            (settings, None) => settings,
+        };
         let request = SearchRequest {
+            python,
             tests: self.request.tests.clone().filter(|_| origin == self.request.origin),
             origin,
             classes: names(&self.classes),
@@ -131,11 +179,19 @@ impl Search {
             recipe,
             name: given(&self.name),
             output: self.output.path()?,
-            settings: self.advanced.settings(),
+            settings,
             ..self.request.clone()
         };
         Some(Request::Search(request.into()))
     }
+}
+
+/// The folders on the way to a project say nothing, so it has to hold a build file or Python of its own.
+fn language_of(folder: &Path) -> Option<Language> {
+    let entries: Vec<_> = folder.read_dir().ok()?.take(1000).flatten().map(|it| it.file_name()).collect();
+    let has = |ends: &[&str]| entries.iter().any(|name| ends.iter().any(|it| name.to_string_lossy().ends_with(it)));
+    let is_project = has(&["pom.xml", ".gradle", ".gradle.kts", ".java", "pyproject.toml", ".py"]);
+    is_project.then(|| if is_python(folder) { Language::Python } else { Language::Java })
 }
 
 fn budget(ui: &mut Ui, budget: &mut Option<u64>, unset: &str, name: &str) {
@@ -183,9 +239,14 @@ impl Form for Search {
     }
 
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply> {
-        let purpose = "Each class is searched in a sandbox, and gets a JUnit file. You are asked before a build.";
+        let purpose = match self.language {
+            Language::Java => {
+                "Each class is searched in a sandbox, and gets a JUnit file. You are asked before a build."
+            }
+            Language::Python => "Each module is imported and searched in a sandbox, and gets a pytest file.",
+        };
         chrome.heading(ui, "Search for tests", purpose);
-        self.project.ui(ui, chrome);
+        self.project_rows(ui, chrome);
         chrome.scrolled(ui, |ui| self.fields(ui));
         let request = self.request();
         let command = request.as_ref().map(|request| request.command(&self.workspace));

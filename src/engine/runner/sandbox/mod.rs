@@ -91,6 +91,7 @@ pub fn start(program: &Command, readable: &[PathBuf], scratch: &Scratch, mebibyt
     command.args(&words[1..]).current_dir(&scratch.work).env_clear();
     command.envs([("PATH", "/usr/bin:/bin"), ("LC_ALL", "C.UTF-8")]);
     command.envs(["HOME", "TMPDIR"].map(|name| (name, &scratch.temporary)));
+    command.envs(program.get_envs().filter_map(|(name, value)| Some((name, value?))));
     // Windows starts no JVM without it.
     command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
     command.stdin(Stdio::piped()).stdout(input.try_clone()?).stderr(input);

@@ -132,6 +132,14 @@ impl<'a> Evolution<'a> {
         if self.preset == Preset::Random {
             return;
         }
+        if has_won {
+            let calls = candidate.test.0.iter().take(execution.ran).filter_map(|it| Some((it, it.callable()?)));
+            let given = calls.flat_map(|(call, id)| call.inputs.iter().zip(&self.catalogue.callables[id].parameters));
+            let values =
+                given.map(|(&at, &wanted)| (&candidate.test.0[at], wanted)).filter(|it| it.0.form != Form::Null);
+            let pairs: Vec<_> = values.filter_map(|(value, wanted)| Some((value.kind?, wanted))).collect();
+            self.catalogue.admit(&pairs);
+        }
         let operands = execution.misses.iter().filter_map(|it| it.operands.as_ref()).chain(&execution.operands);
         // Looking a value up in the pool costs more than a test's other bookkeeping.
         if self.executions < 1000 || self.executions.is_multiple_of(16) {

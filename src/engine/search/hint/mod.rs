@@ -1,5 +1,7 @@
 //! Hints: asking a model for tests on a thread of its own, and reading what it writes.
 
+pub mod prompt;
+
 mod question;
 mod similarity;
 
@@ -34,15 +36,16 @@ pub trait Liaison: Send {
     fn complaint(&self, errors: &[Dropped]) -> String;
 }
 
-/// A call if it has a callable, a literal if it has a value, a collection if it has inputs, and otherwise null.
-#[derive(Deserialize)]
+/// A call if it has a callable, a literal if it has a value, a collection if it has inputs, null if it has a type, and
+/// otherwise an argument that is left out.
+#[derive(Debug, Default, Deserialize)]
 pub struct ReadStatement {
     #[serde(rename = "type")]
-    kind: Option<TypeId>,
+    pub kind: Option<TypeId>,
     /// Its place in the reading's addition.
-    callable: Option<usize>,
-    value: Option<String>,
-    inputs: Option<Vec<usize>>,
+    pub callable: Option<usize>,
+    pub value: Option<String>,
+    pub inputs: Option<Vec<usize>>,
 }
 
 #[derive(Default)]
@@ -65,7 +68,8 @@ impl Reading {
         let form = |read: &ReadStatement| match (read.callable, &read.value, &read.inputs) {
             (Some(callable), ..) => numbers[callable].map(Form::Call),
             (_, Some(text), _) => value(text, catalogue.types[read.kind?].shape).map(Form::Literal),
-            (.., inputs) => Some(if inputs.is_some() { Form::Items } else { Form::Null }),
+            (.., Some(_)) => Some(Form::Items),
+            _ => Some(if read.kind.is_some() { Form::Null } else { Form::Absent }),
         };
         let test = |statements: &Vec<ReadStatement>| {
             let forms: Vec<_> = statements.iter().take(LONGEST_TEST).map(form).collect();

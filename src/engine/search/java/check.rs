@@ -8,7 +8,7 @@ use crate::engine::progress::Progress;
 use crate::engine::runner::protocol::{Counter, Covered, Focus, Job, Selector, Source, Status};
 use crate::engine::runner::{Outcome, Report, Worker};
 use crate::engine::search::evolve::Evolution;
-use crate::engine::search::polish::Case;
+use crate::engine::search::polish::{Case, mend};
 use std::collections::BTreeSet;
 
 const SHUFFLES: u64 = 5;
@@ -34,15 +34,8 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
         worker: &'a mut Worker<'b>,
         subject: &'a Subject,
         evolution: &'a mut Evolution<'c>,
-        mut cases: Vec<Case>,
+        cases: Vec<Case>,
     ) -> Self {
-        let (catalogue, goals) = (&evolution.catalogue, evolution.goals);
-        // In the order of the subject's methods.
-        cases.sort_by_cached_key(|case| {
-            let calls = case.test.0.iter().filter_map(|it| Some(&catalogue.callables[it.callable()?]));
-            let mut targets = calls.filter(|it| it.role == crate::engine::search::catalogue::Role::Target);
-            (targets.next_back().and_then(|it| goals.unit_of(it)).map(|it| goals.units[it].first), case.test.size())
-        });
         Self { worker, subject, evolution, cases, unstable: 0, seconds: Vec::new() }
     }
 
@@ -98,14 +91,7 @@ impl<'a, 'b, 'c> Checker<'a, 'b, 'c> {
         if blamed.is_empty() {
             refuse!("the file of its tests {}", report.outcome.with(&report.detail));
         }
-        for at in blamed.into_iter().rev() {
-            let checks = self.cases[at].weaken(&self.evolution.catalogue);
-            self.unstable += checks;
-            if checks == 0 {
-                let case = self.cases.remove(at);
-                self.evolution.restraint.withhold(reason, || case.test);
-            }
-        }
+        self.unstable += mend(&mut self.cases, &blamed, reason, self.evolution);
         Ok(())
     }
 

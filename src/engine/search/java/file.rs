@@ -1,18 +1,18 @@
 //! Cases as a JUnit 5 file that needs nothing else.
 
 use super::body::body;
-use super::names::{free, test_names};
+use super::names::test_names;
 use super::spell::{self, marked, shortened};
 use super::subject::Subject;
 use crate::engine::java::lexer::code_tokens;
 use crate::engine::search::catalogue::Catalogue;
 use crate::engine::search::polish::Case;
+use crate::engine::search::polish::names::free;
+use crate::engine::search::site::MARK;
 use crate::engine::search::test::Test;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// Only a file that begins so is ever replaced.
-pub const MARK: &str = "// Found by testloom's search. Delete this line to keep the file from being replaced.\n";
 /// `«a.B»` is a class to import, and `KEPT` the calls that note each field.
 const RESTORING: &str = include_str!("../../../../assets/restore-static-state.txt");
 #[rustfmt::skip]
@@ -79,7 +79,7 @@ pub fn file(cases: &[Case], catalogue: &Catalogue, subject: &Subject) -> File {
             subject.test_class()
         ),
     ];
-    let head = MARK.to_owned() + &blocks.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n");
+    let head = format!("// {MARK}\n") + &blocks.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n");
     let first = head.lines().count() as u32 + 1;
     tests.iter_mut().for_each(|(_, lines)| *lines = lines.start + first..lines.end + first);
     // In ASCII, whatever encoding the user's compiler assumes.

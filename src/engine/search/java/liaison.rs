@@ -14,8 +14,6 @@ use crate::engine::search::record::Dropped;
 use serde::Deserialize;
 use serde_json::json;
 
-const MOST_ERRORS: usize = 3;
-
 #[derive(Deserialize)]
 struct Read {
     tests: Vec<Vec<ReadStatement>>,
@@ -95,13 +93,8 @@ impl hint::Liaison for Liaison<'_, '_> {
     }
 
     fn complaint(&self, errors: &[Dropped]) -> String {
-        let line = |text: &str| {
-            // The compiler may name the class in which we put the reply.
-            let words = text.lines().filter(|it| !it.contains("TestloomReply")).flat_map(str::split_whitespace);
-            words.collect::<Vec<_>>().join(" ").chars().take(200).collect::<String>()
-        };
-        let listed: Vec<_> =
-            errors.iter().take(MOST_ERRORS).map(|it| format!("- `{}`: {}", line(&it.code), line(&it.reason))).collect();
-        format!("That does not compile:\n{}\n\nWrite the test method again, without these errors.", listed.join("\n"))
+        // The compiler may name the class in which we put the reply.
+        let listed = hint::prompt::listed(errors, |line| !line.contains("TestloomReply"));
+        format!("That does not compile:\n{listed}\n\nWrite the test method again, without these errors.")
     }
 }

@@ -1,29 +1,12 @@
 //! Names for a test's variables, and for the test.
 
-use super::spell::plain;
 use crate::engine::java::lexer::{TokenKind, code_tokens, is_keyword};
 use crate::engine::java::literal::is_name;
-use crate::engine::search::catalogue::{Catalogue, Role, Shape};
+use crate::engine::search::catalogue::{Callable, Catalogue, Role, Shape};
 use crate::engine::search::polish::Case;
-use crate::engine::search::test::{Form, Test, Value};
+use crate::engine::search::polish::names::{self, Words, free, lower, simple, upper};
+use crate::engine::search::test::Test;
 use rustc_hash::FxHashSet;
-
-/// `Map.Entry<K, V>[]` gives `Entry`.
-fn simple(name: &str) -> String {
-    plain(name).split(['<', '[']).next().and_then(|it| it.rsplit(['.', '$']).next()).unwrap_or_default().into()
-}
-
-fn upper(word: &str) -> String {
-    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
-}
-
-/// `URLParser` gives `urlParser`.
-fn lower(word: &str) -> String {
-    let capitals = word.bytes().take_while(u8::is_ascii_uppercase).count();
-    let goes_on = word.as_bytes().get(capitals).is_some_and(u8::is_ascii_lowercase);
-    let (head, tail) = word.split_at(if capitals > 1 && goes_on { capitals - 1 } else { capitals });
-    head.to_lowercase() + tail
-}
 
 pub struct Variables {
     /// The names that a hint's own code declares, and those of packages.
@@ -67,108 +50,14 @@ impl Variables {
     }
 }
 
-/// The stem, with the first number that `claim` takes.
-pub fn free(stem: &str, mut claim: impl FnMut(&str) -> bool) -> String {
-    std::iter::once(stem.to_owned())
-        .chain((2..).map(|it| format!("{stem}{it}")))
-        .find(|it| claim(it))
-        .unwrap_or_default()
-}
-
-fn describe(form: &Form, is_empty: bool, shape: Shape) -> Option<String> {
-    Some(match form {
-        Form::Null => "Null".into(),
-        Form::Items if is_empty => "Empty".into(),
-        Form::Literal(Value::Whole(truth)) if shape == Shape::Bool => if *truth == 0 { "False" } else { "True" }.into(),
-        Form::Literal(Value::Whole(0)) if shape != Shape::Char => "Zero".into(),
-        Form::Literal(Value::Whole(..0)) | Form::Literal(Value::Real(..0.0)) => "Negative".into(),
-        Form::Literal(Value::Whole(whole)) if shape.range().is_some_and(|it| it.1 == *whole) => "Largest".into(),
-        Form::Literal(Value::Real(real)) if real.is_nan() => "NaN".into(),
-        Form::Literal(Value::Text(text)) if text.trim().is_empty() => {
-            if text.is_empty() { "Empty" } else { "Blank" }.into()
-        }
-        _ => return None,
-    })
-}
-
-/// What is called, what is special about its input, and what comes of it: `parseWithEmptyTextThrowsParseException`.
 /// There is at least one, and the best comes first.
 pub fn test_names(case: &Case, catalogue: &Catalogue) -> Vec<String> {
-    let test = &case.test.0;
-    let calls = || test.iter().enumerate().filter_map(|(at, it)| Some((at, &catalogue.callables[it.callable()?])));
-    let last = calls().rfind(|it| matches!(it.1.role, Role::Target | Role::Modifier)).or_else(|| calls().next_back());
-    let Some((at, callable)) = last else { return vec!["runs".into()] };
-    let inputs = || test[at].inputs.iter().map(|&it| &test[it]).enumerate().skip(callable.receiver.into());
-    let special = inputs().filter_map(|(place, input)| {
-        let kind = &catalogue.types[callable.parameters[place]];
-        let noun = callable.names.get(place).filter(|it| it.len() > 3).cloned().unwrap_or_else(|| simple(&kind.name));
-        let noun = Some(upper(&noun)).filter(|it| !callable.name.ends_with(it)).unwrap_or_default();
-        Some(format!("With{}{noun}", describe(&input.form, input.inputs.is_empty(), kind.shape)?))
-    });
-    let is_word = |text: &&str| (2..=12).contains(&text.len()) && text.chars().all(|it| it.is_ascii_alphanumeric());
-    let link = if callable.name.ends_with("Of") { "" } else { "Of" };
-    let word =
-        inputs().find_map(|it| it.1.text().map(|it| &**it).filter(is_word)).map(|it| link.to_owned() + &upper(it));
-    let earlier = calls()
-        .rfind(|it| it.0 < at && it.1.receiver && callable.receiver && test[it.0].inputs[0] == test[at].inputs[0]);
-    let before = earlier.map(|it| format!("After{}", upper(&it.1.name)));
-    let complaint = complaint(&case.message);
-    let is_new = callable.template.starts_with("new ");
-    let outcome = match (&case.thrown, case.checks.get(at).and_then(Option::as_ref).map(|it| (&*it.kind, &*it.text))) {
-        (Some(_), _) if !complaint.is_empty() => format!("Reports{complaint}"),
-        (Some(class), _) => format!("Throws{}", simple(class)),
-        (_, Some(("null", _))) => "ReturnsNull".into(),
-        (_, Some(("bool", truth))) => format!("Returns{}", upper(truth)),
-        (_, Some(("text", ""))) => "ReturnsEmpty".into(),
-        (_, Some(("enum", text))) => {
-            format!("Returns{}", text.split([' ', '_']).skip(1).map(|it| upper(&it.to_lowercase())).collect::<String>())
-        }
-        (_, Some(("i8" | "i16" | "i32" | "i64", text))) if text.len() < 5 => {
-            format!("Returns{}", text.replace('-', "Minus"))
-        }
-        _ => test[at]
-            .kind
-            .filter(|_| !is_new)
-            .map_or(String::new(), |it| format!("Returns{}", upper(&simple(&catalogue.types[it].name)))),
-    };
-    let subject = if is_new { format!("new{}", callable.name) } else { lower(&callable.name) };
-    let aim = case.aim.split('(').next().and_then(|it| it.rsplit('.').next()).unwrap_or_default();
-    let via = (!aim.is_empty() && aim != callable.name && !aim.contains('$')).then(|| format!("Via{}", upper(aim)));
-    // A complaint says what is special about the input.
-    let details = complaint.chars().take(1).map(|_| String::new()).chain(special).chain(word).chain(before);
-    let details: Vec<_> = details.chain([String::new()]).collect();
-    let ends = [String::new()].into_iter().chain(via);
-    let names =
-        ends.flat_map(|end| details.iter().map(|it| format!("{subject}{it}{outcome}{end}")).collect::<Vec<_>>());
+    let is_new = |callable: &Callable| callable.template.starts_with("new ");
+    let (called, names) = names::test_names(case, catalogue, &Words { null: "Null", throws: "Throws", is_new });
     let sound = |name: String| {
         let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(100).collect();
         // A bare name could be that of a method of Object.
-        if name == callable.name || !is_name(&name) { format!("calls{}", upper(&name)) } else { name }
+        if name == called || !is_name(&name) { format!("calls{}", upper(&name)) } else { name }
     };
-    names.map(sound).collect()
-}
-
-/// The first words of an exception's message, if it has two before anything that looks like data.
-fn complaint(message: &str) -> String {
-    let prose =
-        message.split(|it: char| !it.is_ascii_alphabetic() && it != ' ' && it != '\'').next().unwrap_or_default();
-    let is_filler = |word: &&str| ["the", "a", "an"].contains(&&*word.to_lowercase());
-    let mut words: Vec<_> =
-        prose.split(" '").take(1).flat_map(str::split_whitespace).filter(|it| !is_filler(it)).take(5).collect();
-    while words.last().is_some_and(|it| ["at", "in", "of", "for", "to", "be", "is", "but", "was", "with"].contains(it))
-    {
-        words.pop();
-    }
-    if words.len() < 2 { String::new() } else { words.into_iter().map(upper).collect() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_complaint_ends_where_its_data_begins() {
-        let messages = ["The radix is out of range: 99", "Bad escape at 4", "Unknown option 'x y'", "x", "Expected 3"];
-        assert_eq!(messages.map(complaint), ["RadixIsOutOfRange", "BadEscape", "UnknownOption", "", ""]);
-    }
+    names.into_iter().map(sound).collect()
 }

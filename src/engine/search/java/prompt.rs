@@ -3,22 +3,17 @@
 use super::subject::{Member, Subject};
 use crate::engine::java::lexer::strip_comments;
 use crate::engine::model::Prompt;
-use crate::engine::search::goals::{Goal, Goals};
+use crate::engine::search::goals::Goals;
 use crate::engine::search::hint::Question;
+use crate::engine::search::hint::prompt::{greatest, named, uncovered, window};
 
 const SYSTEM: &str = "You write short JUnit 5 tests. You answer with Java code and nothing else.";
-const MOST_LINES: usize = 6;
 const MOST_MAKERS: usize = 4;
 const LONGEST_DOC: usize = 500;
 
 pub struct Prompter<'a> {
     pub subject: &'a Subject,
     pub goals: &'a Goals,
-}
-
-/// The greatest number up to `most` that is accepted, if the smaller ones all are; and otherwise 0.
-fn greatest(most: usize, accepts: impl Fn(usize) -> bool) -> usize {
-    (1..=most).collect::<Vec<_>>().partition_point(|&it| accepts(it))
 }
 
 fn chat(message: String) -> Prompt {
@@ -51,17 +46,14 @@ impl Prompter<'_> {
         )
     }
 
-    /// The whole file if it fits, or else the part up to the target's end, or else the end of that part.
     pub fn published(&self, question: &Question, is_chat: bool, fits: &dyn Fn(&Prompt) -> bool) -> Prompt {
         let (source, opening) = (&*self.subject.source, self.opening(question, ""));
         let prompt = |code: &str| match format!("{}{opening}", code.trim_end()) {
             text if is_chat => chat(format!("```java\n{text}```\n\nWrite the last test method in full.")),
             text => Prompt::Plain(text),
         };
-        let lines: Vec<_> =
-            source[..self.member(question.unit).map_or(source.len(), |it| it.span.end as usize)].lines().collect();
-        let tail = |count: usize| prompt(&lines[lines.len() - count..].join("\n"));
-        Some(prompt(source)).filter(|it| fits(it)).unwrap_or_else(|| tail(greatest(lines.len(), |it| fits(&tail(it)))))
+        let end = self.member(question.unit).map_or(source.len(), |it| it.span.end as usize);
+        window(source, &source[..end].lines().collect::<Vec<_>>(), &prompt, fits)
     }
 
     /// The lines of code that are worth showing, the most useful first.
@@ -74,7 +66,7 @@ impl Prompter<'_> {
             .flat_map(|it| it.split_whitespace())
             .filter(|it| !["/**", "*", "*/", "<p>", "</p>"].contains(it));
         let doc: String = words.collect::<Vec<_>>().join(" ").chars().take(LONGEST_DOC).collect();
-        for member in self.named(question).iter().filter_map(|goal| self.member(goal.unit)) {
+        for member in named(question, self.goals).iter().filter_map(|goal| self.member(goal.unit)) {
             members.extend(members.iter().all(|it| it.span != member.span).then_some(member));
         }
         let is_static = members.first().is_some_and(|it| it.head.of(source).contains("static "));
@@ -85,40 +77,10 @@ impl Prompter<'_> {
         heads.chain(doc).chain(bodies.iter().flat_map(|it| it.lines()).map(String::from)).collect()
     }
 
-    /// The open branches that a prompt names.
-    fn named(&self, question: &Question) -> Vec<&Goal> {
-        let mut missing: Vec<_> =
-            question.missing.iter().map(|&it| &self.goals.all[it]).filter(|it| it.counted).collect();
-        missing.dedup_by_key(|it| it.line);
-        // Another round about the same callable names other branches.
-        let first =
-            if missing.len() > MOST_LINES { question.seed as usize % (missing.len() - MOST_LINES + 1) } else { 0 };
-        missing.into_iter().skip(first).take(MOST_LINES).collect()
-    }
-
-    /// The conditions of which a side has not been taken, each with the line that the side leads to.
-    fn uncovered(&self, question: &Question) -> Vec<String> {
-        let lines: Vec<_> = self.subject.source.lines().collect();
-        let text =
-            |line: u32| Some(lines.get(line.checked_sub(1)? as usize)?.trim().chars().take(120).collect::<String>());
-        let named = self.named(question).into_iter().filter_map(|goal| {
-            match text(goal.leads).filter(|_| goal.leads != goal.line) {
-                Some(next) => Some(format!("- `{}` going on to `{next}`", text(goal.line)?)),
-                None => Some(format!("- one more case of `{}`", text(goal.line)?)),
-            }
-        });
-        named.collect()
-    }
-
     /// The target and the methods with branches that it could win, as far as they fit, and those branches.
     pub fn ours(&self, question: &Question, is_chat: bool, fits: &dyn Fn(&Prompt) -> bool) -> Prompt {
         let (class, name) = (self.subject.short_name(), &self.goals.units[question.unit].name);
-        let (excerpt, uncovered) = (self.excerpt(question), self.uncovered(question).join("\n"));
-        let uncovered = if uncovered.is_empty() {
-            uncovered
-        } else {
-            format!("No test takes these branches yet:\n{uncovered}\n\n")
-        };
+        let (excerpt, uncovered) = (self.excerpt(question), uncovered(question, self.goals, &self.subject.source));
         let example = question
             .example
             .as_ref()

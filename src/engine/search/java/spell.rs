@@ -129,8 +129,8 @@ mod tests {
 
     #[test]
     fn what_the_sandbox_says_never_becomes_code() {
-        let kind =
-            Type { name: "E".into(), shape: Shape::Object, runtime: "a.E".into(), parts: Vec::new(), nullable: true };
+        let (parts, odds) = Default::default();
+        let kind = Type { name: "E".into(), shape: Shape::Object, runtime: "a.E".into(), parts, nullable: true, odds };
         let written = |name: &str, text: &str| {
             assertion("x", &Seen { kind: name.into(), text: text.into(), items: Vec::new() }, &kind)
                 .map(|it| plain(&it))

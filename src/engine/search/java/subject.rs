@@ -11,6 +11,7 @@ use crate::engine::mining::is_test_file;
 use crate::engine::progress::Progress;
 use crate::engine::search::hint::Corpus;
 use crate::engine::search::request::SearchRequest;
+use crate::engine::search::site::is_ours;
 use std::ops::RangeInclusive;
 
 /// A method or a constructor, as it is written.
@@ -102,7 +103,7 @@ impl Subjects {
             refuse!("{place} has no production class with code to test");
         }
         // Our own files may lie in the project, and hold what a model wrote in an earlier search.
-        tests.retain(|unit| request.recipe.model.is_some() && !unit.text.starts_with(super::file::MARK));
+        tests.retain(|unit| request.recipe.model.is_some() && !is_ours(unit.text.as_bytes()));
         let chosen = classes.into_iter().map(|class| Subject::of(&index, class)).collect();
         Ok(Self { chosen, corpus: Corpus::new(tests.iter().flat_map(bodies)), hash: sources.hash()[..16].into() })
     }

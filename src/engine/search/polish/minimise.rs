@@ -107,6 +107,13 @@ fn simpler(test: &Test, catalogue: &Catalogue) -> Vec<Test> {
                     let simpler = Statement { form: Form::Call(other), kind: statement.kind, inputs };
                     with(&|test| test.0[at] = simpler.clone());
                 }
+                let parameters = catalogue.callables[id].parameters.iter().enumerate();
+                for (input, _) in parameters.filter(|it| catalogue.types[*it.1].odds.absent > 0.0) {
+                    with(&|test| {
+                        let absent = test.inserting(at, |head| head.push(Statement::ABSENT));
+                        test.0[at + 1].inputs[input] = absent;
+                    });
+                }
                 with(&|test| *test = test.slice(at, catalogue));
                 with(&|test| *test = test.keeping(|it| it != at));
                 // A link of a chain of calls can often be left out.

@@ -1,5 +1,7 @@
 //! From the archive to the cases of a suite: each test is made small, and given the assertions that always hold.
 
+pub mod names;
+
 mod minimise;
 mod observe;
 
@@ -9,6 +11,7 @@ use super::evolve::Evolution;
 use super::execution::{Execution, Executor, Order, Seen};
 use super::test::Test;
 use crate::engine::Result;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
 pub struct Case {
@@ -34,10 +37,9 @@ impl Case {
     }
 
     /// Takes out its observers, or else its other checks, and says how many checks that was.
-    pub fn weaken(&mut self, catalogue: &Catalogue) -> usize {
+    fn weaken(&mut self, catalogue: &Catalogue) -> usize {
         let count = |case: &Self| case.checks.iter().flatten().count();
-        let observes: Vec<_> =
-            self.test.0.iter().map(|it| observe::role(it, catalogue) == Some(Role::Observer)).collect();
+        let observes: Vec<_> = self.test.0.iter().map(|it| it.role(catalogue) == Some(Role::Observer)).collect();
         let before = count(self);
         self.retain(|at| !observes[at]);
         if count(self) == before {
@@ -47,16 +49,37 @@ impl Case {
     }
 }
 
+/// Each case that is blamed loses some checks, or else its place. Gives how many checks were lost.
+pub fn mend(cases: &mut Vec<Case>, blamed: &BTreeSet<usize>, reason: &str, evolution: &mut Evolution) -> usize {
+    let mut lost = 0;
+    for &at in blamed.iter().rev() {
+        let checks = cases[at].weaken(&evolution.catalogue);
+        lost += checks;
+        if checks == 0 {
+            let case = cases.remove(at);
+            evolution.restraint.withhold(reason, || case.test);
+        }
+    }
+    lost
+}
+
 pub struct Polisher<'a, 'b> {
     pub evolution: &'a mut Evolution<'b>,
     pub executor: &'a mut dyn Executor,
 }
 
 impl Polisher<'_, '_> {
-    /// With the number of assertions that were left out as unstable.
+    /// In the order of the subject's units, with the number of assertions that were left out as unstable.
     pub fn cases(&mut self) -> Result<(Vec<Case>, usize)> {
         let tests = self.minimal_suite()?;
-        self.observed(tests)
+        let (mut cases, unstable) = self.observed(tests)?;
+        let Evolution { catalogue, goals, .. } = &*self.evolution;
+        cases.sort_by_cached_key(|case| {
+            let calls = case.test.0.iter().filter_map(|it| Some(&catalogue.callables[it.callable()?]));
+            let last = calls.rev().find(|it| it.role == Role::Target).and_then(|it| goals.unit_of(it));
+            (last.map(|it| goals.units[it].first), case.test.size())
+        });
+        Ok((cases, unstable))
     }
 
     fn run(&mut self, tests: &[&Test], observes: bool) -> Result<Vec<Execution>> {

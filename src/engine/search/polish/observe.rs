@@ -12,10 +12,6 @@ const MOST_OBSERVERS: usize = 4;
 const MOST_OBJECTS: usize = 3;
 const MOST_RETRIES: usize = 20;
 
-pub(super) fn role(statement: &Statement, catalogue: &Catalogue) -> Option<Role> {
-    statement.callable().map(|it| catalogue.callables[it].role)
-}
-
 /// With every observer of what its last call gave and was given.
 fn with_observers(test: &Test, catalogue: &Catalogue) -> Test {
     let (mut whole, last) = (test.clone(), test.len() - 1);
@@ -66,7 +62,7 @@ impl Polisher<'_, '_> {
                 continue;
             }
             let check = |(at, statement): (usize, &Statement)| {
-                let role = role(statement, &self.evolution.catalogue).filter(|_| statement.kind.is_some())?;
+                let role = statement.role(&self.evolution.catalogue).filter(|_| statement.kind.is_some())?;
                 let is_told = matches!(role, Role::Target | Role::Observer)
                     || (role == Role::Modifier && !statement.is_mutable(&self.evolution.catalogue));
                 let seen = execution
@@ -142,7 +138,7 @@ fn keep_telling_observers(cases: &mut [Case], catalogue: &Catalogue) {
             .iter()
             .zip(&case.checks)
             .enumerate()
-            .filter(|(_, it)| role(it.0, catalogue) == Some(Role::Observer));
+            .filter(|(_, it)| it.0.role(catalogue) == Some(Role::Observer));
         all.filter_map(|(at, (statement, seen))| {
             Some((at, (statement.callable(), seen.clone().filter(|it| it.kind != "object")?)))
         })
@@ -154,7 +150,7 @@ fn keep_telling_observers(cases: &mut [Case], catalogue: &Catalogue) {
         let mut telling = observations(case);
         telling.sort_by_key(|(_, observation)| counts[observation]);
         telling.truncate(MOST_OBSERVERS);
-        let roles: Vec<_> = case.test.0.iter().map(|it| role(it, catalogue)).collect();
+        let roles: Vec<_> = case.test.0.iter().map(|it| it.role(catalogue)).collect();
         case.retain(|at| roles[at] != Some(Role::Observer) || telling.iter().any(|it| it.0 == at));
     }
 }

@@ -19,6 +19,7 @@ pub const SEARCHES: &[Column] = columns![
     ("branches", Integer), ("reached", Real), ("branch_coverage", Real), ("line_coverage", Real), ("mutants", Integer),
     ("mutation_score", Real), ("tests", Integer), ("assertions", Integer), ("unstable", Integer), ("withheld", Integer),
     ("plateaus", Integer), ("hints", Integer), ("won", Integer), ("file", Text), ("warnings", Text), ("problem", Text),
+    ("language", Text),
 ];
 
 #[rustfmt::skip]
@@ -60,7 +61,7 @@ pub fn search_row(search: &Stored) -> Vec<Cell> {
         row![mutants.map(|it| it.total()), mutants.and_then(|it| it.share())],
         row![export.map(|it| it.tests), export.map(|it| it.assertions), export.map(|it| it.unstable), withheld],
         row![record.plateaus.len(), record.hints.len(), won, export.map(|it| &it.path)],
-        row![record.warnings.join("\n"), &record.problem],
+        row![record.warnings.join("\n"), &record.problem, <&str>::from(record.language)],
     ];
     row_of(search, parts.concat())
 }

@@ -1,7 +1,7 @@
 //! Appends calls to a test, with all that they take.
 
 use super::Variation;
-use crate::engine::search::catalogue::{CallableId, Role, Shape, TypeId};
+use crate::engine::search::catalogue::{CallableId, Odds, Role, Shape, TypeId};
 use crate::engine::search::test::{Form, Statement, Test};
 
 /// Of calls that make the arguments of calls. Below it, an argument is null if it can be.
@@ -37,10 +37,21 @@ impl Variation<'_> {
 
     /// An earlier value, a new one, or null.
     pub fn provide(&mut self, test: &mut Test, wanted: TypeId, is_receiver: bool, depth: usize) -> Option<usize> {
-        let kind = &self.catalogue.types[wanted];
+        let (kind, sources) = (&self.catalogue.types[wanted], &self.catalogue.sources[wanted]);
+        let Odds { stray, instead, null, absent } = kind.odds;
+        if stray > 0.0 {
+            if self.chance(absent) {
+                return Some(test.push(Statement::ABSENT));
+            } else if self.chance(null) {
+                return Some(test.push(Statement::leaf(Form::Null, wanted)));
+            } else if sources.is_empty() || self.chance(stray) {
+                return self.provide(test, instead, is_receiver, depth);
+            }
+        }
+        let is_literal = |&it: &TypeId| self.catalogue.types[it].shape.is_literal();
         let reuse = if is_receiver {
             0.85
-        } else if kind.shape.is_literal() {
+        } else if is_literal(&wanted) || (stray > 0.0 && sources.iter().any(is_literal)) {
             0.12
         } else {
             0.4

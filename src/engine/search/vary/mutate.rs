@@ -55,7 +55,7 @@ impl Variation<'_> {
             }
             (Form::Call(id), _) if catalogue.callables[id].role == Role::Uninterpreted => self.swap_variable(test, at),
             (Form::Call(id), _) if statement.inputs.is_empty() || self.chance(0.3) => self.replace_call(test, at, id),
-            (Form::Null, _) => {
+            (Form::Null | Form::Absent, _) => {
                 if let Some(user) = (at..test.len()).find(|&it| test.0[it].inputs.contains(&at)) {
                     let input = test.0[user].inputs.iter().position(|&it| it == at).unwrap_or(0);
                     self.replace_input(test, user, input);

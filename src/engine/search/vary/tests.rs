@@ -42,7 +42,7 @@ fn check(test: &Test, catalogue: &Catalogue) {
             (Form::Literal(value), Some(7)) => assert!(matches!(value, Value::Real(_))),
             (Form::Literal(value), kind) => assert!(matches!(value, Value::Text(_)) && kind == Some(1)),
             (Form::Items, kind) => assert!(kind == Some(5) || statement.inputs.len() % 2 == 0),
-            (Form::Null, kind) => assert_ne!(kind, Some(0)),
+            (Form::Null | Form::Absent, kind) => assert_ne!(kind, Some(0)),
         }
     }
 }

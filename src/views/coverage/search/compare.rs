@@ -114,7 +114,7 @@ fn tiles(ui: &mut Ui, comparison: &Comparison) {
 fn alone(ui: &mut Ui, actions: &mut Vec<Action>) {
     card(ui, |ui| {
         let advice =
-            "To compare, search the same classes with another preset, model or budget, and four seeds or more.";
+            "To compare, search the same subjects with another preset, model or budget, and four seeds or more.";
         bar(
             ui,
             |ui| _ = ui.label(muted(ui, advice)),

@@ -6,7 +6,7 @@ use crate::app::action::Action;
 use crate::app::loader::coverage::Search;
 use crate::app::theme;
 use crate::engine::report::{count, grouped};
-use crate::engine::search::record::{Record, State};
+use crate::engine::search::record::{Language, Record, State};
 use crate::engine::search::results::Clock;
 use crate::views::widgets::page::{area, export, heading};
 use crate::views::widgets::table::{Headings, TableView};
@@ -45,7 +45,13 @@ impl Course {
             let top = ui.cursor().top();
             head(ui, search);
             if record.state == State::Failed {
-                return widgets::error(ui, &record.problem);
+                // What follows its first line is a traceback or a compiler's output.
+                let (cause, details) = record.problem.split_once('\n').unwrap_or((&record.problem, ""));
+                widgets::error(ui, cause.trim_end_matches(':'));
+                if !details.is_empty() {
+                    widgets::output::ui(ui, details, bottom - ui.cursor().top() - 40.0);
+                }
+                return;
             }
             figures(ui, record);
             record.warnings.iter().for_each(|warning| widgets::warning(ui, warning));
@@ -110,13 +116,16 @@ fn figures(ui: &mut Ui, record: &Record) {
     let branches = export
         .map(|it| (it.counters.branches.share(), it.counters.branches.covered as usize, it.counters.branches.total()));
     let branches = branches.unwrap_or((record.reached(), record.curve.last().map_or(0, |it| it.1), record.branches));
-    let mutants = export.and_then(|it| it.mutants);
+    let (second, counter) = match record.language {
+        Language::Java => ("Mutants killed", export.and_then(|it| it.mutants)),
+        Language::Python => ("Lines", export.map(|it| it.counters.lines)),
+    };
     let figures = [
         ("Branches", share(branches.0), of(branches.1, branches.2)),
         (
-            "Mutants killed",
-            share(mutants.and_then(|it| it.share())),
-            mutants.map_or(lack.into(), |it| of(it.covered as usize, it.total())),
+            second,
+            share(counter.and_then(|it| it.share())),
+            counter.map_or(lack.into(), |it| of(it.covered as usize, it.total())),
         ),
         (
             "Tests",

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub struct HintView {
     shows_dropped: bool,
     message: usize,
-    kept: CodeView,
+    pub kept: CodeView,
     dropped: CodeView,
     prose: CodeView,
 }

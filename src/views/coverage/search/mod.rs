@@ -10,7 +10,7 @@ use crate::app::action::{Action, CoverageAction, JavaForm, Motion, Open};
 use crate::app::loader::coverage::{Chosen, Search, Searches, Wish};
 use crate::app::theme::{self, tokens};
 use crate::engine::report::table::Table;
-use crate::engine::search::record::{Record, State};
+use crate::engine::search::record::{Language, Record, State};
 use crate::engine::search::results::{Clock, tables};
 use crate::views::widgets::button::Button;
 use crate::views::widgets::table::{Headings, TableView};
@@ -130,17 +130,19 @@ fn clock_choice(ui: &mut Ui, clock: &mut Clock) {
 
 pub fn welcome(ui: &mut Ui, is_preparing: bool, working: bool, actions: &mut Vec<Action>) {
     if is_preparing {
-        let purpose = "The project is built first. Then its coverage is drawn here as it grows.";
+        let purpose = "The project is read, and built if it is Java. Then its coverage is drawn here as it grows.";
         return widgets::empty(ui, Icon::Clock, "The search is being prepared", purpose, |_| {});
     }
-    let purpose = "Here a search breeds JUnit tests for a Java class, and asks a model for a hint when it is stuck. \
-                   You watch its coverage grow, and get a file of tests that pass.";
+    let purpose = "Here a search breeds tests for a Java class or a Python module, and asks a model for a hint when it \
+                   is stuck. You watch its coverage grow, and get a file of tests that pass.";
     widgets::empty(ui, Icon::Dna, "Nothing has been searched", purpose, |ui| {
         let sample = ui.add_enabled(!working, Button::new("Search the sample's Isbn").icon(Icon::Sparkles).primary());
-        actions.extend(sample.clicked().then_some(CoverageAction::SearchSample.into()));
+        actions.extend(sample.clicked().then_some(CoverageAction::SearchSample(Language::Java).into()));
+        let python = ui.add_enabled(!working, Button::new("Search the Python sample").icon(Icon::Sparkles));
+        actions.extend(python.clicked().then_some(CoverageAction::SearchSample(Language::Python).into()));
         let own = ui.add(Button::new("Search your own…").icon(Icon::FolderOpen).quiet());
         actions.extend(own.clicked().then_some(Action::Open(Open::Java(JavaForm::Search))));
-        let needs = "It takes ten seconds, and writes to generated-tests beside the workspace. The sample needs Maven \
+        let needs = "A sample takes ten seconds, and writes to generated-tests beside the workspace. Isbn needs Maven \
                      and a JDK, and you are asked before it is built.";
         ui.label(caption(ui, needs));
     });

@@ -79,6 +79,9 @@ impl Side {
         let first = || source::gap_after(&search.file, 0).or(search.file.lines.first().map(|it| it.number));
         self.source.current = self.source.current.or_else(|| Some((0, first()?)));
         let (record, panes) = (&search.stored.record, self.panes(search));
+        [&mut self.source.code, &mut self.suite, &mut self.hint.kept]
+            .into_iter()
+            .for_each(|it| it.language = record.language);
         screen::strip(ui, "panes", |ui| {
             ui.horizontal(|ui| {
                 segments(ui, &mut self.pane, &panes);

@@ -1,0 +1,50 @@
+"""Tells a search all that it starts from. The other side is `src/engine/search/python/mod.rs`."""
+
+import builtins
+import json
+from typing import Any
+
+from . import forks
+from .callables import Callables
+from .constants import constants
+from .declared import Declared
+from .kinds import Kinds
+from .members import Members, is_name
+from .spies import SAMPLES, Findings
+from .subject import Subject
+from .templates import marked
+
+MOST_CRASHES = 8
+
+
+def described(subject: Subject, skipped: set[int] | None) -> dict[str, Any]:
+    members, declared, findings = Members(subject), Declared(subject), Findings()
+    own = members.of_subject()
+    for member in own:
+        for parameter in member.parameters:
+            hints = [*declared.of(member, parameter), type(parameter.default)]
+            findings.of(member, parameter).classes.update({it: None for it in hints if type(it) is type and it in SAMPLES})
+    if skipped is not None:
+        findings.investigate(own, skipped)
+    kinds = Kinds(subject, declared.evaluated)
+    kinds.nominate(findings.fields)
+    Callables(members, declared, findings, kinds).add_all(own)
+    names = {it: it for it in vars(builtins) if not it.startswith("_")}
+    for name, value in vars(subject.module).items():
+        is_module = type(value) is type(builtins) and not subject.owns(value.__name__)
+        names |= {name: marked(value.__name__) if is_module else marked(subject.name, name)} if is_name(name) else {}
+    addition = {"types": kinds.types, "fits": kinds.fits, "callables": kinds.callables, "holder": "", "code": {}}
+    return {"description": subject.layout.told() | constants(subject) | {"addition": addition, "names": names}}
+
+
+def answer(subject: Subject) -> bytes:
+    """A member that crashes under its stand-ins is not tried again, and after a few such, none is."""
+    skipped: set[int] = set()
+    while True:
+        is_last = len(skipped) >= MOST_CRASHES or -1 in skipped
+        found = forks.once(lambda: described(subject, None if is_last else skipped))  # noqa: B023
+        if not isinstance(found, forks.Death):
+            return found
+        if is_last:
+            return json.dumps({"problem": f"when it is looked at, {found.reason}"}).encode()
+        skipped.add(found.test)
