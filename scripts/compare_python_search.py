@@ -91,7 +91,9 @@ class Study:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
             words = [*shlex.split(flags), "--name", name]
-            found = self.pynguin(module, seed, folder) if name == "pynguin" else self.testloom(words, module, seed, folder)
+            found = (
+                self.pynguin(module, seed, folder) if name == "pynguin" else self.testloom(words, module, seed, folder)
+            )
             (folder / "result.json").write_text(json.dumps(found | self.measure(module, folder)))
         return json.loads((folder / "result.json").read_text())
 

@@ -19,6 +19,8 @@ mod java;
 mod labels;
 mod metrics;
 mod models;
+#[cfg(unix)]
+mod python;
 mod query_sets;
 mod samples;
 mod search_results;

@@ -222,3 +222,9 @@ pub fn exited(code: i32, output: Output) -> (String, String) {
     assert!(!errors.contains("panicked"), "{errors}");
     (String::from_utf8(output.stdout).unwrap(), errors)
 }
+
+/// Each file under a folder, with its bytes.
+pub fn snapshot(desk: &Desk, folder: &str) -> Vec<(PathBuf, Option<Vec<u8>>)> {
+    let entries = walkdir::WalkDir::new(desk.path(folder)).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.map(|entry| (entry.path().into(), std::fs::read(entry.path()).ok())).collect()
+}

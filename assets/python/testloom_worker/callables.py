@@ -63,7 +63,11 @@ class Callables:
         hints = [part for it in hints for part in (typing.get_args(it) if is_union(it) else [it])]
         seen = [it for it in self.findings.results.get(member, ()) if not issubclass(it, Spy)]
         for found in (hints, seen):
-            classes = {typing.get_origin(it) or it: it for it in found if it not in (None, type(None), types.NotImplementedType)}
+            classes = {
+                typing.get_origin(it) or it: it
+                for it in found
+                if it not in (None, type(None), types.NotImplementedType)
+            }
             if len(classes) != 1 or not isinstance(kind := next(iter(classes)), type):
                 continue
             if self.members.subject.owns(kind.__module__) and reference(kind):
@@ -80,9 +84,9 @@ class Callables:
         """A generator, a coroutine and a context manager do nothing until they are asked to."""
         written, is_bare = member.written, member.callee is member.written or inspect.ismethod(member.callee)
         if inspect.isasyncgenfunction(written) and is_bare:
-            return template(f"<asyncio:run>(<:collect>({code}))")
+            return template(f"<asyncio:>.run(<:collect>({code}))")
         if inspect.iscoroutinefunction(written):
-            return template(f"<asyncio:run>({code})")
+            return template(f"<asyncio:>.run({code})")
         if not inspect.isgeneratorfunction(written):
             return code
         if any(hasattr(it, "__enter__") for it in self.findings.results.get(member, ())):
@@ -93,29 +97,43 @@ class Callables:
 
     def head(self, member: Member) -> str:
         if member.form == "constructor" and inspect.isabstract(member.callee):
-            filled = ", ".join(f'"{it}": lambda *args, **kwargs: None' for it in sorted(member.callee.__abstractmethods__))
+            filled = ", ".join(
+                f'"{it}": lambda *args, **kwargs: None' for it in sorted(member.callee.__abstractmethods__)
+            )
             return f'type("Concrete", ({member.head},), {{{filled}}})'
         return member.head or (hole(0) if member.name == "__call__" else f"{hole(0)}.{member.name}")
 
     def add(self, member: Member, role: str) -> None:
         first = [self.receiver(member.owner)] if member.has_receiver and member.owner else []
         name, result = member.name.strip("_") or "call", self.result(member)
-        facts = {"receiver": bool(first), "unit": member.unit and member.unit.key}
+        facts = {"receiver": bool(first), "unit": member.unit and member.unit.key, "only_reads": member.only_reads}
         required = [it for it in member.parameters if it.default is Parameter.empty and it.kind != it.VAR_POSITIONAL]
         special = SPECIAL.get(name) if member.name.startswith("__") and first else None
-        special = {"getter": f"$0.{member.name}", "setter": f"$0.{member.name} = $1;", "deleter": f"del $0.{member.name};"}.get(member.form, special)
+        special = {
+            "getter": f"$0.{member.name}",
+            "setter": f"$0.{member.name} = $1;",
+            "deleter": f"del $0.{member.name};",
+        }.get(member.form, special)
         if special and len({*re.findall(r"\$\d", special)}) <= len(member.parameters) + 1:
             taken = member.parameters[: len({*re.findall(r"\$\d", special)}) - 1]
             code = template(special) if member.form != "getter" else self.driven(member, template(special))
             names = [""] + [it.name for it in taken]
             gives = UNKNOWN if name in ("iter", "reversed") or result is None else result
-            self.kinds.call(code, name, role, first + [self.slot(member, it) for it in taken], gives, names=names, **facts)
+            self.kinds.call(
+                code, name, role, first + [self.slot(member, it) for it in taken], gives, names=names, **facts
+            )
             return
         optional = [it for it in member.parameters if it.default is not Parameter.empty]
         absent = max(0.4, 1 - 2 / max(len(optional), 1))
-        slots = {it.name: self.slot(member, it, absent * (it in optional and it.kind != it.POSITIONAL_ONLY)) for it in member.parameters}
+        slots = {
+            it.name: self.slot(member, it, absent * (it in optional and it.kind != it.POSITIONAL_ONLY))
+            for it in member.parameters
+        }
         for placed, named in arrangements(member.parameters, required):
-            parameters = first + [self.slot(member, it) if it in optional and it.kind != it.POSITIONAL_ONLY else slots[it.name] for it in placed]
+            parameters = first + [
+                self.slot(member, it) if it in optional and it.kind != it.POSITIONAL_ONLY else slots[it.name]
+                for it in placed
+            ]
             words = [hole(at) for at in range(len(first), len(parameters))]
             words += [f"{it.name}={hole(len(parameters) + at)}" for at, it in enumerate(named)]
             call = f"{self.head(member)}({', '.join(words)})"
@@ -144,18 +162,27 @@ class Callables:
             self.observers(owner, number)
 
     def observers(self, owner: type, number: int) -> None:
-        fields, homes = self.findings.fields.get(owner, {}), [it for it in owner.__mro__ if self.members.subject.owns(it.__module__)]
+        fields, homes = (
+            self.findings.fields.get(owner, {}),
+            [it for it in owner.__mro__ if self.members.subject.owns(it.__module__)],
+        )
         entries = {name: it for home in homes for name, it in vars(home).items()}
         names = [it.name for it in dataclasses.fields(owner)] if dataclasses.is_dataclass(owner) else []
         names += [*fields, *getattr(owner, "_fields", ())]
         names += [name for name, it in entries.items() if isinstance(it, (property, types.MemberDescriptorType))]
         codes = {it: f"$0.{it}" for it in names if type(it) is str and is_name(it) and not it.startswith("_")}
-        codes |= {it: f"{it}($0)" for it in ("len", "str" if "__str__" in entries else "repr") if f"__{it}__" in entries}
+        shown = ["len"] if codes else ["len", "str" if "__str__" in entries else "repr"]
+        codes |= {it: f"{it}($0)" for it in shown if f"__{it}__" in entries}
         for name, code in codes.items():
             self.kinds.call(template(code), name, "observer", [number], UNKNOWN, receiver=True)
         constructor = self.members.constructor(owner)
         for name, kind in fields.items() if owner in self.members.classes and constructor else ():
-            if name in codes and kind in SCALARS and constructor and all(name != it.name for it in constructor.parameters):
+            if (
+                name in codes
+                and kind in SCALARS
+                and constructor
+                and all(name != it.name for it in constructor.parameters)
+            ):
                 parameters = [number, *self.kinds.of(kind)]
                 self.kinds.call(template(f"$0.{name} = $1;"), name, "modifier", parameters, None, receiver=True)
 
@@ -176,10 +203,15 @@ def is_union(hint: Any) -> bool:
 
 
 def is_lazy(member: Member) -> bool:
-    return any(it(member.written) for it in (inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction))
+    return any(
+        it(member.written)
+        for it in (inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction)
+    )
 
 
-def arrangements(all: list[Parameter], required: list[Parameter]) -> abc.Iterator[tuple[list[Parameter], list[Parameter]]]:
+def arrangements(
+    all: list[Parameter], required: list[Parameter]
+) -> abc.Iterator[tuple[list[Parameter], list[Parameter]]]:
     """The parameters to give by place and by keyword. An optional keyword can be left out by the search itself."""
     named = [it for it in all if it.kind == it.KEYWORD_ONLY]
     placed = [it for it in all if it.kind in (it.POSITIONAL_ONLY, it.POSITIONAL_OR_KEYWORD)]

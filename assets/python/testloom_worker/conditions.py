@@ -63,8 +63,8 @@ class Conditions(ast.NodeTransformer):
         if is_tested:
             self.layout.tested.add(goal)
         match node:
-            case ast.Compare(left, [op], [right]) if type(op).__name__ in trace.OPERATORS:
-                probe = hook("compared", node, goal, type(op).__name__, left, right, is_constant(left))
+            case ast.Compare(left, [how], [right]) if type(how).__name__ in trace.OPERATORS:
+                probe = hook("compared", node, goal, type(how).__name__, left, right, is_constant(left))
             case ast.Call(function, arguments) if is_text_test(node):
                 probe = hook("text_test", node, goal, function, *arguments)
             case _:

@@ -18,7 +18,7 @@ LONGEST = 100
 def pool(values: Iterable[Any]) -> dict[str, list[Any]]:
     told = [*{(type(it), it): it for it in map(distances.told, values) if it is not None}.values()][:MOST]
     kinds = {"integers": int, "reals": float, "texts": str}
-    found = {name: [it for it in told if type(it) is kind] for name, kind in kinds.items()}
+    found: dict[str, list[Any]] = {name: [it for it in told if type(it) is kind] for name, kind in kinds.items()}
     return found | {"texts": [it for it in found["texts"] if len(it) <= LONGEST]}
 
 
@@ -51,7 +51,9 @@ def examples(tree: ast.AST) -> list[str]:
     for node in ast.walk(tree):
         if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
             try:
-                found.append("".join(it.source for it in doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")))
+                found.append(
+                    "".join(it.source for it in doctest.DocTestParser().get_examples(ast.get_docstring(node) or ""))
+                )
             except ValueError:
                 continue
     return [it.encode(errors="replace").decode() for it in found if it]
@@ -60,4 +62,8 @@ def examples(tree: ast.AST) -> list[str]:
 def constants(subject: Subject) -> dict[str, Any]:
     tree = ast.parse(decode_source(Path(subject.file).read_bytes()))
     tables = [it for name, it in vars(subject.module).items() if not name.startswith("__")]
-    return {"own": pool(literals(tree)), "nearby": pool(it for table in tables for it in entries(table)), "examples": examples(tree)}
+    return {
+        "own": pool(literals(tree)),
+        "nearby": pool(it for table in tables for it in entries(table)),
+        "examples": examples(tree),
+    }

@@ -53,7 +53,7 @@ class Declared:
             return [] if annotation is Parameter.empty else [annotation]
         module = sys.modules.get(getattr(home, "__module__", None) or "", self.subject.module)
         try:
-            found = eval(text, self.names, vars(module))  # noqa: S307
+            found = eval(text, self.names, vars(module))
         except Exception:  # noqa: BLE001
             return self.prose(text)
         return self.evaluated(found, home) if isinstance(found, str) and found != text else [found]
@@ -69,6 +69,29 @@ class Declared:
             elif isinstance(kind, type) and not link:
                 found.append(kind)
         return found
+
+    def matched(self, member: Member, parameter: Parameter) -> list[Any]:
+        """The classes that its `match` statements look for, which no stand-in is asked about."""
+        matches = (it for it in member.nodes if isinstance(it, ast.Match) and ast.unparse(it.subject) == parameter.name)
+        patterns, found = [case.pattern for it in matches for case in it.cases], []
+        for pattern in patterns:
+            match pattern:
+                case ast.MatchOr(others):
+                    patterns.extend(others)
+                case ast.MatchAs(ast.pattern() as inner):
+                    patterns.append(inner)
+                case ast.MatchClass(name):
+                    found += self.evaluated(ast.unparse(name))
+                case ast.MatchValue(value):
+                    found += map(
+                        type,
+                        self.evaluated(ast.unparse(value))
+                        if isinstance(value, ast.Attribute)
+                        else [ast.literal_eval(value)],
+                    )
+                case ast.MatchSequence() | ast.MatchMapping():
+                    found.append(list if isinstance(pattern, ast.MatchSequence) else dict)
+        return [it for it in found if isinstance(it, type)]
 
     def of(self, member: Member, parameter: Parameter) -> list[Any]:
         found = self.evaluated(parameter.annotation, member.written)

@@ -23,7 +23,8 @@ def described(subject: Subject, skipped: set[int] | None) -> dict[str, Any]:
     for member in own:
         for parameter in member.parameters:
             hints = [*declared.of(member, parameter), type(parameter.default)]
-            findings.of(member, parameter).classes.update({it: None for it in hints if type(it) is type and it in SAMPLES})
+            plain = [it for it in hints if type(it) is type and it in SAMPLES]
+            findings.of(member, parameter).classes.update(dict.fromkeys(plain + declared.matched(member, parameter)))
     if skipped is not None:
         findings.investigate(own, skipped)
     kinds = Kinds(subject, declared.evaluated)

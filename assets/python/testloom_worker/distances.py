@@ -64,7 +64,9 @@ def gap(left: Any, right: Any) -> float:
     if kind is not type(right):
         return UNLIKE
     if kind is str or kind is bytes:
-        return float(abs(len(left) - len(right)) + sum(map(kind.__ne__ if kind is str else int.__ne__, left[:64], right)))
+        return float(
+            abs(len(left) - len(right)) + sum(map(kind.__ne__ if kind is str else int.__ne__, left[:64], right))
+        )
     return abs(len(left) - len(right)) + 1.0 if kind in HOLDERS and kind is not range else 1.0
 
 

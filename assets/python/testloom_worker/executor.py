@@ -96,7 +96,8 @@ class Executor:
         return self.compiled[key]
 
     def execute(self, test: list[Any], steps: int, observes: bool) -> list[Any]:
-        hits, values, told, thrown, novel, ran = trace.hits, [], [], None, None, 0
+        values: list[Any] = []
+        hits, told, thrown, novel, ran = trace.hits, [], None, None, 0
         chance, listener = Chance() if observes else None, None
         if self.eavesdrops and not observes and guard.serial % LISTENING == 0:
             listener = Eavesdropper()

@@ -66,7 +66,7 @@ class Fork:
         seen = None
         while not select.select([self.answers], [], [], 3 * guard.patience)[0]:
             if seen == (seen := place.tolist()):
-                # It is blocked where no timer reaches it. If the sandbox allows no signal, the deadline outside ends it.
+                # No timer reaches it. If the sandbox allows no signal, the deadline outside ends it.
                 try:
                     os.kill(self.id, signal.SIGKILL)
                 except PermissionError:

@@ -3,7 +3,6 @@
 The sandbox is what protects the user. This only tells which tests need it.
 """
 
-import io
 import os
 import signal
 import sys
@@ -70,7 +69,9 @@ def begin() -> None:
 def is_called_from(frame: FrameType | None, name: str, depth: int) -> bool:
     if frame is None or depth == 0:
         return False
-    return name in (frame.f_code.co_name, frame.f_code.co_filename[: len(name)]) or is_called_from(frame.f_back, name, depth - 1)
+    return name in (frame.f_code.co_name, frame.f_code.co_filename[: len(name)]) or is_called_from(
+        frame.f_back, name, depth - 1
+    )
 
 
 def audit(event: str, arguments: tuple[Any, ...]) -> None:
@@ -118,20 +119,29 @@ def watch() -> None:
     signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
 
 
-class Unread(io.RawIOBase):
-    def readable(self) -> bool:
-        return True
+class Unread:
+    """The standard input, which pytest replaces with another."""
 
-    def readinto(self, buffer: Any) -> NoReturn:
+    def isatty(self) -> bool:
+        return False
+
+    def __iter__(self) -> Any:
+        return self.__getattr__("__iter__")()
+
+    def __getattr__(self, name: str) -> Any:
         if is_on:
             stop("it reads the standard input")
-        raise EOFError("the standard input cannot be read in a test")
+        return getattr(sys.__stdin__, name)
 
 
 def install(seconds: float) -> None:
     """It comes before the import, since a module keeps the functions that it imports."""
     global patience
     patience, sleep = seconds, time.sleep
-    time.sleep = lambda seconds: stop("it waits") if is_on and seconds > 0 else sleep(seconds)  # type: ignore[operator, unused-ignore]
-    sys.stdin = io.TextIOWrapper(io.BufferedReader(Unread()))
+
+    def refusing(seconds: Any) -> None:
+        return stop("it waits") if is_on and seconds > 0 else sleep(seconds)
+
+    time.sleep = refusing
+    sys.stdin = Unread()  # type: ignore[assignment, unused-ignore]
     warnings.simplefilter("ignore")

@@ -1,7 +1,7 @@
 """The types of a search, made from annotations and from uses.
 
-Each parameter has a type of its own, which takes the values of the types that are likely there. With a small chance, the
-search gives it any value instead.
+Each parameter has a type of its own, which takes the values of the types that are likely there. With a small chance,
+the search gives it any value instead.
 """
 
 import enum
@@ -15,10 +15,10 @@ from typing import Any
 from .spies import Uses
 from .stock import STAND_INS, STOCK, USES
 from .subject import Subject
-from .templates import hole, marked, reference
+from .templates import hole, marked, quoted, reference
 
 SCALARS = {str: "text", int: "i64", float: "f64", bool: "bool"}
-COLLECTIONS = {list: "sequence", dict: "map", tuple: "array", set: "sequence"}
+COLLECTIONS: dict[type, str] = {list: "sequence", dict: "map", tuple: "array", set: "sequence"}
 ANY, UNKNOWN = 0, 1
 DEEPEST = 4
 MOST_HEIRS = 20
@@ -28,7 +28,9 @@ DECLARED, GUESSED = 0.04, 0.25
 
 
 def template(text: str) -> str:
-    return re.sub(r"\$(\d+)", lambda it: hole(int(it[1])), re.sub(r"<([\w.]*):(\w*)>", lambda it: marked(it[1], it[2]), text))
+    return re.sub(
+        r"\$(\d+)", lambda it: hole(int(it[1])), re.sub(r"<([\w.]*):(\w*)>", lambda it: marked(it[1], it[2]), text)
+    )
 
 
 def stock_name(kind: Any) -> str:
@@ -63,7 +65,9 @@ class Kinds:
             self.fits.append((self.numbers[key], ANY))
         return self.numbers[key], is_new
 
-    def slot(self, kinds: list[int], stray: float = DECLARED, null: float = 0, absent: float = 0, instead: int = ANY) -> int:
+    def slot(
+        self, kinds: list[int], stray: float = DECLARED, null: float = 0, absent: float = 0, instead: int = ANY
+    ) -> int:
         odds = {"stray": stray, "instead": instead, "null": null, "absent": absent}
         number = self.add("", "object", "slot", nullable=True, odds=odds)
         self.fits += [(it, number) for it in dict.fromkeys(kinds) if it != ANY]
@@ -109,6 +113,8 @@ class Kinds:
                 taken = [self.part(self.stock(it) if isinstance(it, str) else self.of(it)) for it in parameters]
                 gives = number if result else UNKNOWN
                 self.call(template(code), "result", "modifier", [number, *taken], gives, receiver=True)
+            if name.endswith("Iterator"):
+                self.call(template(USES[name][0][0]), "items", "observer", [number], UNKNOWN, receiver=True)
         return self.numbers[key]
 
     def of(self, hint: Any, depth: int = 0) -> list[int]:
@@ -169,7 +175,8 @@ class Kinds:
     def heirs(self, kind: type) -> list[type]:
         found = [kind]
         for parent in found:
-            found += [it for it in type.__subclasses__(parent) if self.subject.owns(it.__module__) and it not in found]
+            heirs: list[type] = type.__subclasses__(parent)
+            found += [it for it in heirs if self.subject.owns(it.__module__) and it not in found]
         return found[:MOST_HEIRS]
 
     def exactly(self, kind: type) -> int:
@@ -181,7 +188,7 @@ class Kinds:
         def spelt(it: Any) -> str | None:
             if isinstance(it, enum.Enum):
                 return (owner := reference(type(it))) and f"{owner}.{it.name}"
-            return reference(it) if isinstance(it, type) else ascii(it)
+            return reference(it) if isinstance(it, type) else quoted(it)
 
         codes = tuple(filter(None, map(spelt, values)))
         if codes not in self.numbers:
@@ -190,7 +197,7 @@ class Kinds:
         return [self.numbers[codes]] if codes else []
 
     def record(self, entries: dict[str, list[int]]) -> list[int]:
-        pairs = ", ".join(f"{key!a}: {hole(at)}" for at, key in enumerate(entries))
+        pairs = ", ".join(f"{quoted(key)}: {hole(at)}" for at, key in enumerate(entries))
         return self.made("record", f"{{{pairs}}}", [*map(self.part, entries.values())])
 
     def duck(self, fields: dict[str, list[int]], methods: dict[str, abc.Sequence[int]]) -> list[int]:
@@ -203,7 +210,11 @@ class Kinds:
         if uses is None:
             return []
         items = self.used(uses.parts.get("item"))
-        found = [number for it in uses.classes for number in (self.of(it) if it is not list else self.collection(list, items))]
+        found = [
+            number
+            for it in uses.classes
+            for number in (self.of(it) if it is not list else self.collection(list, items))
+        ]
         found += self.collection(list, items) if "item" in uses.parts else []
         found += self.of(abc.Callable) if "result" in uses.parts else []
         if uses.keys:
@@ -215,12 +226,18 @@ class Kinds:
         if best < len(names):
             calls = {it: uses.attributes[it] for it in sorted(names)[:8]}
             fields = {name: self.used(it) for name, it in calls.items() if "result" not in it.parts}
-            found += self.duck(fields, {name: self.used(it.parts["result"]) for name, it in calls.items() if name not in fields})
+            found += self.duck(
+                fields, {name: self.used(it.parts["result"]) for name, it in calls.items() if name not in fields}
+            )
         return found
 
     def nominate(self, fields: dict[type, dict[str, type]]) -> None:
         """The built-in types, and the classes that the subject names or could be meant to take."""
-        named = [it for it in vars(self.subject.module).values() if isinstance(it, type) and not issubclass(it, BaseException)]
+        named = [
+            it
+            for it in vars(self.subject.module).values()
+            if isinstance(it, type) and not issubclass(it, BaseException)
+        ]
         homes = [(sys.modules.get(home), name) for home, _, name in (it.rpartition(".") for it in LIKELY)]
         for kind in (str, list, dict, set, *named, *(getattr(home, name) for home, name in homes if home)):
             self.candidates[kind] = {*fields.get(kind, ()), *getattr(kind, "__annotations__", ())}

@@ -9,8 +9,10 @@ from typing import Any
 from . import guard, patterns, trace
 
 CHANCY = {
-    "time": "time time_ns monotonic monotonic_ns perf_counter perf_counter_ns process_time localtime gmtime ctime mktime",
-    "posix": "urandom getrandom getpid getppid getcwd getuid getlogin uname stat lstat access cpu_count get_terminal_size",
+    "time": "time time_ns monotonic monotonic_ns perf_counter perf_counter_ns process_time "
+    "localtime gmtime ctime mktime",
+    "posix": "urandom getrandom getpid getppid getcwd getuid getlogin uname stat lstat "
+    "access cpu_count get_terminal_size",
     "_thread": "start_new_thread start_joinable_thread",
     "pwd": "getpwuid getpwnam",
     "_socket": "gethostname",
@@ -30,19 +32,21 @@ class Chance:
     def __init__(self) -> None:
         self.statement: int | None = None
 
-    def note(self) -> None:
-        self.statement = trace.statement if self.statement is None else self.statement
+    def note(self, unless: bool = False) -> None:
+        if self.statement is None and not unless:
+            self.statement = trace.statement
 
     def __call__(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "c_call":
             name, owner = function.__name__, function.__self__
-            is_clock = name in ("now", "utcnow", "today") and isinstance(owner, type) and issubclass(owner, datetime.date)
+            is_clock = (
+                name in ("now", "utcnow", "today") and isinstance(owner, type) and issubclass(owner, datetime.date)
+            )
             is_listed = name in CHANCY.get(function.__module__, "").split()
             if (is_clock or is_listed or issubclass(type(owner), random.Random)) and not is_exempt(frame):
                 self.note()
-        elif event == "call" and frame.f_code.co_name == "__getitem__" and frame.f_globals.get("__name__") == "os":
-            if not is_exempt(frame.f_back and frame.f_back.f_back):
-                self.note()
+        elif event == "call" and (frame.f_code.co_name, frame.f_globals.get("__name__")) == ("__getitem__", "os"):
+            self.note(unless=is_exempt(frame.f_back and frame.f_back.f_back))
 
 
 class Eavesdropper:
@@ -52,9 +56,9 @@ class Eavesdropper:
         self.patterns: dict[re.Pattern[Any], None] = {}
 
     def __call__(self, frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and type(function.__self__) is re.Pattern:
-            if not frame.f_code.co_filename.startswith(guard.HOME):
-                self.patterns[function.__self__] = None
+        is_match = event == "c_call" and type(function.__self__) is re.Pattern
+        if is_match and not frame.f_code.co_filename.startswith(guard.HOME):
+            self.patterns[function.__self__] = None
 
     def heard(self) -> list[str]:
         return [*filter(None, map(patterns.plain, [*self.patterns][-4:]))]

@@ -13,6 +13,7 @@ from inspect import Parameter
 from types import FunctionType
 from typing import Any
 
+from . import trace
 from .layout import MAKERS, Unit, is_private
 from .subject import Subject
 from .templates import marked, reference
@@ -22,6 +23,8 @@ STARS = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 @dataclass(eq=False)
 class Member:
+    """Something to call."""
+
     # One of function, constructor, method, getter, setter and deleter.
     form: str
     name: str
@@ -47,6 +50,22 @@ class Member:
             if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)):
                 found.extend(ast.iter_child_nodes(node))
         return found
+
+    @property
+    def only_reads(self) -> bool:
+        """As far as its own statements show."""
+
+        def writes(node: ast.AST) -> bool:
+            match node:
+                case ast.Subscript(ast.Name(holder)) if holder == trace.PREFIX % "hits":
+                    return False
+                case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                    return True
+                case ast.Expr(ast.Call(ast.Attribute())):
+                    return True
+            return isinstance(node, ast.Attribute) and any(it in node.attr for it in ("pop", "setdefault", "read"))
+
+        return bool(self.unit) and not any(map(writes, self.nodes))
 
 
 def innermost(value: Any) -> Any:
@@ -90,7 +109,9 @@ def named_keywords(member: Member) -> list[Parameter]:
         usable = [it for it in [*inherited.parameters.values()][1:] if it.kind not in STARS] if inherited else []
         found += [it.replace(kind=Parameter.KEYWORD_ONLY, default=default_or_none(it)) for it in usable]
     found = found or [Parameter("extra", Parameter.KEYWORD_ONLY, default=None)]
-    return [it for name, it in {it.name: it for it in found}.items() if all(name != own.name for own in member.parameters)]
+    return [
+        it for name, it in {it.name: it for it in found}.items() if all(name != own.name for own in member.parameters)
+    ]
 
 
 def is_name(text: str) -> bool:
@@ -125,8 +146,12 @@ class Members:
         own = signature(callee) if form != "constructor" or not issubclass(callee, enum.Enum) else None
         star = Parameter("args", Parameter.VAR_POSITIONAL)
         parameters = [*own.parameters.values()] if own else [star]
-        member.parameters = parameters[1:] if not head and parameters and parameters[0].kind not in STARS else parameters
-        member.parameters = [it for it in member.parameters + named_keywords(member) if it.kind != Parameter.VAR_KEYWORD]
+        member.parameters = (
+            parameters[1:] if not head and parameters and parameters[0].kind not in STARS else parameters
+        )
+        member.parameters = [
+            it for it in member.parameters + named_keywords(member) if it.kind != Parameter.VAR_KEYWORD
+        ]
         member.returns = owner if form == "constructor" else own.return_annotation if own else Parameter.empty
         return member
 
@@ -159,7 +184,9 @@ class Members:
         """What it inherits from another class of the subject is called through that one."""
         if constructor := self.constructor(owner):
             yield constructor
-        homes = [it for it in owner.__mro__ if it is owner or it not in self.classes and self.subject.owns(it.__module__)]
+        homes = [
+            it for it in owner.__mro__ if it is owner or it not in self.classes and self.subject.owns(it.__module__)
+        ]
         entries = {name: value for home in reversed(homes) for name, value in vars(home).items() if is_name(name)}
         for name, value in entries.items():
             path, head = f"{owner.__qualname__}.{name}", f"{reference(owner)}.{name}"

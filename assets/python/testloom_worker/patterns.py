@@ -21,7 +21,9 @@ CATEGORIES = {
 
 def letter(code: int) -> str:
     code = 0xFFFD if 0xD800 <= code <= 0xDFFF else code
-    return chr(code) if code < 128 and chr(code).isalnum() else f"\\x{{{code:x}}}"
+    if 32 <= code < 127:
+        return "\\" * (chr(code) in "\\.+*?()|[]{}^$#&-~") + chr(code)
+    return f"\\x{{{code:x}}}"
 
 
 def spelt(items: Any, groups: dict[int, str]) -> str:
@@ -59,4 +61,5 @@ def part(kind: str, value: Any, groups: dict[int, str]) -> str:
 def plain(pattern: re.Pattern[Any]) -> str:
     """It is empty if the pattern is too long."""
     text = spelt(PARSER.parse(pattern.pattern, pattern.flags), {}) if len(pattern.pattern) < 2 * LONGEST else ""
+    text += "\\n?" if pattern.flags & re.MULTILINE else ""
     return text if len(text) <= LONGEST else ""

@@ -12,6 +12,7 @@ from .conditions import Conditions, hook
 from .layout import Function, Goal, Layout, Unit
 
 NO_COVER = re.compile(r"#\s*pragma[:\s]?\s*no\s*cover", re.IGNORECASE)
+Fork = ast.If | ast.While | ast.For | ast.AsyncFor
 JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
@@ -53,7 +54,7 @@ class Prober:
         if isinstance(statement, ast.If) and ast.unparse(statement.test) in ("TYPE_CHECKING", "typing.TYPE_CHECKING"):
             return True
         last = (body or [statement])[0]
-        if is_bare(last, type(...)) and (not body or last.lineno == statement.lineno):  # type: ignore[arg-type]
+        if is_bare(last, type(...)) and (not body or last.lineno == statement.lineno):
             return True
         end = max(statement.lineno, first_line(body[0]) - 1) if body else statement.end_lineno or 0
         start = first_line(statement) if isinstance(statement, ast.stmt) else statement.lineno
@@ -84,7 +85,7 @@ class Prober:
             counts, self.counts, is_fresh = self.counts, self.counts and not self.is_excluded(statement), False
             for part in [statement, *getattr(statement, "decorator_list", [])] if self.counts else []:
                 self.layout.lines.setdefault(part.lineno, here[0])
-            following = body[at + 1].lineno if at + 1 < len(body) else statement.lineno
+            following = body[at + 1] if at + 1 < len(body) else None
             here, self.counts = self.statement(statement, here, following), counts
             out.append(statement)
         return out, here
@@ -100,12 +101,13 @@ class Prober:
         out, ends = self.suite(body, [number], is_fresh=True)
         return ([] if shares else [self.note(number, head)]) + out, ends
 
-    def is_branch(self, node: ast.If | ast.While | ast.For | ast.AsyncFor) -> bool:
+    def is_branch(self, node: Fork, following: ast.stmt | None) -> bool:
         is_one_line = isinstance(node, ast.If) and node.body[0].lineno == node.lineno and not node.orelse
         has_two_ways = not is_one_line or isinstance(node.body[-1], JUMPS)
-        return self.counts and has_two_ways and not any(self.is_excluded(it[0]) for it in (node.body, node.orelse) if it)
+        ways = (node.body[0], node.orelse[0] if node.orelse else following)
+        return self.counts and has_two_ways and not any(self.is_excluded(it) for it in ways if it)
 
-    def statement(self, node: ast.stmt, here: list[int], following: int) -> list[int]:
+    def statement(self, node: ast.stmt, here: list[int], following: ast.stmt | None) -> list[int]:
         conditions = Conditions(self.layout, self.unit, here)
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -123,7 +125,7 @@ class Prober:
                 node.body, ends = self.suite(node.body, here)
                 return ends or here
             case ast.Match():
-                return self.match(node, conditions, following)
+                return self.match(node, conditions)
             case ast.Assert():
                 node.test, here, _ = conditions.sides(node.test)
             case ast.AnnAssign():
@@ -151,8 +153,9 @@ class Prober:
         start = int(is_bare(node.body[0], str))
         node.body[start:start] = [self.note(entry, node), ast.copy_location(ast.Expr(hook("step", node)), node)]
 
-    def fork(self, node: ast.If | ast.While | ast.For | ast.AsyncFor, conditions: Conditions, after: int) -> list[int]:
-        counted, true, false, is_noted = self.is_branch(node), conditions.here, conditions.here, False
+    def fork(self, node: Fork, conditions: Conditions, following: ast.stmt | None) -> list[int]:
+        counted, true, false, is_noted = self.is_branch(node, following), conditions.here, conditions.here, False
+        after = (following or node).lineno
         if isinstance(node, (ast.For, ast.AsyncFor)):
             node.iter = conditions.visit(node.iter)
         elif isinstance(node.test, ast.Constant):
@@ -181,7 +184,7 @@ class Prober:
         node.finalbody, last = self.suite(node.finalbody, ends + here)
         return last if node.finalbody else ends
 
-    def match(self, node: ast.Match, conditions: Conditions, after: int) -> list[int]:
+    def match(self, node: ast.Match, conditions: Conditions) -> list[int]:
         """Before each case stands one that notes the failure of the last, and never matches."""
         node.subject, here, ends, cases = conditions.visit(node.subject), conditions.here, [], []
         for case in node.cases:
@@ -189,7 +192,7 @@ class Prober:
             self.layout.lines.update({line: here[0]} if self.counts else {})
             if case.guard:
                 case.guard = Conditions(self.layout, self.unit, here).sides(case.guard)[0]
-            case.body, taken = self.side(case.pattern, case.body, here, after, counted)
+            case.body, taken = self.side(case.pattern, case.body, here, 0, counted)
             ends += taken
             cases.append(case)
             here = [] if is_last else [self.goal(line, here)]

@@ -62,18 +62,18 @@ def class_of(value: Any) -> str:
 
 
 def seen(value: Any) -> Seen:
-    """Of what has no literal: its length, or else its class and what it calls itself."""
+    """Of what has no literal: its length, or else its class and what it calls itself. A function has no class."""
     if found := literal(value):
         return found
     if (base := base_of(value)) and base is not int:
         return "length", str(base.__len__(value)), []
     if callable(value) and reference(type(value)) is None:
-        return "function", "", []
+        return "object", "", []
     try:
-        text = repr(value) if type(value).__repr__ is not object.__repr__ else ""
+        text = repr(value) if any("__repr__" in vars(it) for it in type(value).__mro__[:-1]) else ""
     except Exception:  # noqa: BLE001
         text = ""
-    return "object", class_of(value), [("text", text, [])] if text and is_plain_text(text) else []
+    return "object", class_of(value), [("text", text, [])] if text[:1].isalnum() and is_plain_text(text) else []
 
 
 def message(error: BaseException, root: str) -> Seen:

@@ -4,9 +4,9 @@ The other side is `src/engine/search/python/worker.rs`.
 """
 
 import faulthandler
+import importlib
 import json
 import os
-import sys
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -16,12 +16,13 @@ from .executor import Executor
 from .subject import Subject
 
 IMPORT_SECONDS = 25
+OWN_FRAMES = (guard.HOME, "<frozen importlib", os.path.dirname(importlib.__file__))
 
 
 def failure(error: BaseException, subject: Subject) -> str:
     """The traceback, without our own frames."""
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [it for it in report.stack if not it.filename.startswith((guard.HOME, "<frozen importlib"))]
+    report.stack[:] = [it for it in report.stack if not it.filename.startswith(OWN_FRAMES)]
     text = "".join(report.format()).replace(subject.root + os.sep, "").strip()
     if isinstance(error, ModuleNotFoundError):
         text += "\nName the Python that has it with --python, or its folder with --import-path."

@@ -135,7 +135,7 @@ def agreeing() -> Iterator[None]:
         value._uses_.classes.update(dict.fromkeys(it for it in flattened(classes) if real(it, type)))
         return chance.random() < 0.35
 
-    builtins.isinstance = agrees  # type: ignore[assignment]
+    builtins.isinstance = agrees
     try:
         yield
     finally:

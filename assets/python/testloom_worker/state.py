@@ -6,7 +6,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from .subject import Subject
-from .templates import marked
+from .templates import marked, quoted
 
 DEEPEST = 4
 # So many entries are compared after each test. A larger collection is taken for a table of constants.
@@ -38,18 +38,22 @@ class State:
             queue = deque([(marked(name), sys.modules[name], 0)])
             while queue and room > 0:
                 path, holder, depth = queue.popleft()
-                if id(holder) not in seen and depth <= DEEPEST and len(contents(holder)) <= (LARGEST if depth else room):
+                if (
+                    id(holder) not in seen
+                    and depth <= DEEPEST
+                    and len(contents(holder)) <= (LARGEST if depth else room)
+                ):
                     seen.add(id(holder))
                     room -= len(contents(holder)) + 1
                     self.holders.append((path, holder))
                     queue += [(*it, depth + 1) for it in self.parts(path, holder, subject)]
         self.now = [contents(it[1]) for it in self.holders]
-        self.saved = [dict(it) if not isinstance(it, COLLECTIONS) else it.copy() for it in self.now]
+        self.saved: list[Any] = [dict(it) if not isinstance(it, COLLECTIONS) else it.copy() for it in self.now]
 
     def parts(self, path: str, holder: Any, subject: Subject) -> list[tuple[str, Any]]:
         parts: list[tuple[str, Any]] = []
         if type(holder) is dict:
-            parts = [(f"{path}[{key!a}]", it) for key, it in holder.items() if type(key) in (str, int)]
+            parts = [(f"{path}[{quoted(key)}]", it) for key, it in holder.items() if type(key) in (str, int)]
         elif type(holder) is list:
             parts = [(f"{path}[{at}]", it) for at, it in enumerate(holder)]
         elif not isinstance(holder, COLLECTIONS):

@@ -36,14 +36,17 @@ STOCK: dict[str, list[tuple[str, list[Any]]]] = {
     ],
     "datetime.time": [("<datetime:time>($0, $1)", [int, int])],
     "datetime.timedelta": [("<datetime:timedelta>(days=$0)", [int]), ("<datetime:timedelta>(seconds=$0)", [float])],
-    "datetime.timezone": [("<datetime:timezone>.utc", []), ("<datetime:timezone>(<datetime:timedelta>(hours=$0))", [int])],
+    "datetime.timezone": [
+        ("<datetime:timezone>.utc", []),
+        ("<datetime:timezone>(<datetime:timedelta>(hours=$0))", [int]),
+    ],
     "decimal.Decimal": [("<decimal:Decimal>($0)", [int]), ("<decimal:Decimal>(str($0))", [float])],
     "fractions.Fraction": [("<fractions:Fraction>($0, $1)", [int, int])],
     "io.BytesIO": [("<io:BytesIO>($0.encode())", [str])],
     "io.StringIO": [("<io:StringIO>($0)", [str])],
     "pathlib.Path": [("<pathlib:Path>($0)", [str])],
-    "re.Match": [("<re:compile>(\"(.)(.*)\").match($0)", [str])],
-    "re.Pattern": [("<re:compile>($0)", [str])],
+    "re.Match": [('<re:>.compile("(.)(.*)").match($0)', [str])],
+    "re.Pattern": [("<re:>.compile($0)", [str])],
     "uuid.UUID": [("<uuid:UUID>(int=$0)", [int])],
 }
 # What stands in for a class that is abstract, or has another name inside the library.
@@ -83,8 +86,8 @@ SPECIAL = {
     "delattr": "delattr($0, $1)",
     "format": "format($0, $1)",
     "enter": "with $0:\n    pass;",
-    "copy": "<copy:copy>($0)",
-    "deepcopy": "<copy:deepcopy>($0)",
+    "copy": "<copy:>.copy($0)",
+    "deepcopy": "<copy:>.deepcopy($0)",
     "neg": "-$0",
     "invert": "~$0",
 }

@@ -33,6 +33,12 @@ def hole(number: int) -> str:
     return f"\x01{number}\x02"
 
 
+def quoted(value: object) -> str:
+    """A literal, in the quotes that the rest of a file has."""
+    text = ascii(value)
+    return f'"{text[1:-1]}"' if text.startswith("'") and '"' not in text else text
+
+
 def marked(module: str, name: str = "") -> str:
     head, dot, rest = name.partition(".")
     return f"\x03{module}:{head}\x04{dot}{rest}"
@@ -101,4 +107,6 @@ def fault(told: dict[str, Any]) -> str | None:
 def vet(callables: list[dict[str, Any]]) -> bytes:
     """For each piece of a hint, why it cannot be used."""
     answer = forks.once(lambda: {"faults": [*map(fault, callables)]})
-    return json.dumps({"faults": [answer.reason] * len(callables)}).encode() if isinstance(answer, forks.Death) else answer
+    return (
+        json.dumps({"faults": [answer.reason] * len(callables)}).encode() if isinstance(answer, forks.Death) else answer
+    )

@@ -14,8 +14,6 @@ use std::time::{Duration, Instant};
 /// The bytes that one job may print.
 pub(super) const OUTPUT_LIMIT: usize = 16 << 20;
 const LONGEST_REPLY: u64 = 256 << 20;
-/// Of what a dying program printed, so many bytes are shown.
-const LAST_WORDS: usize = 600;
 const POLL: Duration = Duration::from_millis(50);
 
 /// The tree goes before its scratch folder.
@@ -39,9 +37,10 @@ enum Event<R> {
 pub type Stop = (Outcome, String);
 
 impl<R: DeserializeOwned + Send + 'static> Channel<R> {
-    /// Each of the program's replies is a line that begins with the token.
+    /// Each of the program's replies is a line that begins with the token. If it dies, the last `shown` bytes that it
+    /// printed are told.
     pub(super) fn open(
-        name: &'static str,
+        (name, shown): (&'static str, usize),
         mut tree: Tree,
         output: PipeReader,
         token: String,
@@ -51,7 +50,7 @@ impl<R: DeserializeOwned + Send + 'static> Channel<R> {
         let ((requests, unsent), (heard, events), input) =
             (mpsc::channel(), mpsc::sync_channel(1), tree.child.stdin.take());
         std::thread::spawn(move || speak(input?, &unsent));
-        std::thread::spawn(move || listen(output, &token, &heard));
+        std::thread::spawn(move || listen(output, (&token, shown), &heard));
         Self { name, tree, requests, events, _scratch: scratch }
     }
 
@@ -95,12 +94,16 @@ fn speak(mut input: ChildStdin, requests: &Receiver<String>) -> Option<()> {
 }
 
 /// Tells replies from what tests and their children print.
-fn listen<R: DeserializeOwned>(output: PipeReader, token: &str, events: &SyncSender<Event<R>>) -> Option<()> {
+fn listen<R: DeserializeOwned>(
+    output: PipeReader,
+    (token, shown): (&str, usize),
+    events: &SyncSender<Event<R>>,
+) -> Option<()> {
     let (mut output, mut line, mut noise) = (BufReader::with_capacity(1 << 16, output), Vec::new(), Vec::new());
     loop {
         line.clear();
         if output.by_ref().take(token.len() as u64).read_until(b'\n', &mut line).unwrap_or(0) == 0 {
-            let last_words = &noise[noise.len().saturating_sub(LAST_WORDS)..];
+            let last_words = &noise[noise.len().saturating_sub(shown)..];
             return events.send(Event::End(String::from_utf8_lossy(last_words).trim().replace('\t', "    "))).ok();
         }
         if line == token.as_bytes() {

@@ -53,7 +53,7 @@ impl Runner {
             bridge: [tools.junit(), &tools.worker],
             output_limit: OUTPUT_LIMIT,
         })?;
-        Ok((Channel::open("the JVM", tree, output, token, scratch), setup))
+        Ok((Channel::open(("the JVM", 600), tree, output, token, scratch), setup))
     }
 
     /// The option that lets a program fence the JDK in.

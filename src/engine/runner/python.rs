@@ -116,6 +116,6 @@ impl Interpreter {
         python.envs(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"].map(|it| (it, "1")));
         let (tree, output) = sandbox::start(&python, &[&self.readable, readable].concat(), &scratch, mebibytes)?;
         let token = format!("{:032x}", rand::random::<u128>());
-        Ok((Channel::open("Python", tree, output, token.clone(), scratch), token))
+        Ok((Channel::open(("Python", 1 << 14), tree, output, token.clone(), scratch), token))
     }
 }

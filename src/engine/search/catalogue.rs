@@ -110,6 +110,8 @@ pub struct Callable {
     pub hidable: bool,
     /// It means the same inside another expression.
     pub nests: bool,
+    /// It is known to leave what it is called on as it was.
+    pub only_reads: bool,
     /// It is a whole statement.
     pub block: bool,
     /// What a test that calls it has to declare.

@@ -113,9 +113,19 @@ impl Test {
             }
             Form::Absent => 0,
             Form::Null => 4,
-            Form::Items | Form::Call(_) => 12 + statement.inputs.len(),
+            Form::Items | Form::Call(_) => {
+                12 + statement.inputs.iter().filter(|&&it| self.0[it].form != Form::Absent).count()
+            }
         };
         self.0.iter().map(size).sum()
+    }
+
+    /// Each value that a call is given, but for null, with the type that is wanted there.
+    pub fn arguments(&self, catalogue: &Catalogue) -> impl Iterator<Item = (TypeId, TypeId)> {
+        let calls =
+            self.0.iter().filter_map(|it| Some(it.inputs.iter().zip(&catalogue.callables[it.callable()?].parameters)));
+        let given = calls.flatten().map(|(&at, &wanted)| (&self.0[at], wanted)).filter(|it| it.0.form != Form::Null);
+        given.filter_map(|(value, wanted)| Some((value.kind?, wanted)))
     }
 
     /// With only the statements that are kept and whose inputs are.

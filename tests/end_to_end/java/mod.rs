@@ -6,7 +6,7 @@ mod sandbox;
 mod search;
 pub mod verification;
 
-use crate::support::Desk;
+use crate::support::{Desk, snapshot};
 
 const POM: &str = include_str!("../../../assets/sample/pom.xml");
 
@@ -23,10 +23,4 @@ fn test_source(name: &str, body: &str) -> String {
         "import static org.junit.jupiter.api.Assertions.*; import java.nio.file.*; import java.net.*;
          class {name} {{ @org.junit.jupiter.api.Test void runs() throws Exception {{ {body} }} }}"
     )
-}
-
-/// Each file under a folder, with its bytes.
-fn snapshot(desk: &Desk, folder: &str) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
-    let entries = walkdir::WalkDir::new(desk.path(folder)).sort_by_file_name().into_iter().map(Result::unwrap);
-    entries.map(|entry| (entry.path().into(), std::fs::read(entry.path()).ok())).collect()
 }

@@ -64,3 +64,21 @@ fn the_comparison_is_that_of_the_command_line_and_leads_to_its_searches() {
     user.picks("Median coverage by subject", 1);
     assert!(user.sees("Search 10 of run 1"));
 }
+
+#[test]
+fn a_dropped_python_folder_opens_its_form_and_is_searched() {
+    let desk = crate::support::Desk::empty();
+    desk.write("shop/lock.py", crate::python::hints::LOCK);
+    desk.write("shop/needy.py", "import absent_package\ndef f(): pass\n");
+    let mut user = open(&desk);
+    user.drops(&desk.path("shop"));
+    assert!(user.sees("gets a pytest file") && user.sees("search python --path"));
+    user.fills("Modules", "lock, needy");
+    user.sets("executions", "300");
+    user.clicks("Search");
+    assert!(user.sees("Importing it fails") && user.sees("No module named 'absent_package'"));
+    user.types("j");
+    assert!(user.sees("1 of 2") && user.sees("Line 6 is not covered") && user.sees("4 of 5"));
+    user.types("v");
+    assert!(user.sees("test_lock_search.py") && user.sees("assert unlock("));
+}

@@ -2,7 +2,6 @@ use super::{at_the_sample, open, verdicts};
 use crate::support::{Desk, column, parse_csv};
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
-use std::path::{Path, PathBuf};
 
 #[test]
 fn a_wrong_folder_is_explained_in_the_form_and_a_right_one_is_mined() {
@@ -18,26 +17,12 @@ fn a_wrong_folder_is_explained_in_the_form_and_a_right_one_is_mined() {
     assert!(user.sees("arithmeticWorks, it calls no production method"));
 }
 
-#[derive(Debug)]
-struct Dropped(PathBuf);
-
-impl egui::DroppedFile for Dropped {
-    fn path(&self) -> &Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        std::fs::read(&self.0).map_err(|error| error.to_string())
-    }
-}
-
 #[test]
 fn a_dropped_folder_is_mined_and_dropped_labels_are_imported() {
     let desk = Desk::with_shop();
     let mut user = open(&desk);
     let mut drop_and_confirm = |name: &str| {
-        user.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(desk.path(name))));
-        user.waits();
+        user.drops(&desk.path(name));
         user.types("\n");
     };
     drop_and_confirm("shop");

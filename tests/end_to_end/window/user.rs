@@ -69,6 +69,11 @@ impl User {
         self.waits();
     }
 
+    pub fn drops(&mut self, path: &Path) {
+        self.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path.into())));
+        self.waits();
+    }
+
     pub fn commands(&mut self, key: Key) {
         self.presses(Modifiers::COMMAND, key);
     }
@@ -98,6 +103,13 @@ impl User {
         self.types(text);
     }
 
+    #[track_caller]
+    pub fn sets(&mut self, number: &str, text: &str) {
+        self.0.get_by_role_and_label(Role::SpinButton, number).focus();
+        self.waits();
+        self.types(text);
+    }
+
     /// Opens a plot's mark by keyboard.
     #[track_caller]
     pub fn picks(&mut self, plot: &str, mark: usize) {
@@ -120,5 +132,18 @@ impl User {
     /// The visible rows of a table.
     pub fn rows(&self) -> Vec<String> {
         self.0.query_all_by_role(Role::Row).filter_map(|row| row.accesskit_node().label()).collect()
+    }
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
     }
 }

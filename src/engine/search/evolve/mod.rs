@@ -10,7 +10,7 @@ pub use archive::Archive;
 pub use restraint::Restraint;
 
 use super::bits::Bits;
-use super::catalogue::{CallableId, Catalogue};
+use super::catalogue::{CallableId, Catalogue, Role};
 use super::execution::{Execution, Executor, Order};
 use super::goals::Goals;
 use super::recipe::Preset;
@@ -23,6 +23,9 @@ use scouts::Scouts;
 use std::rc::Rc;
 
 pub const POPULATION: usize = 50;
+/// An uninterpreted statement, or an argument of an unlikely type, counts as so much more to read. So a test has one
+/// only where it needs one.
+const ODD: usize = 40;
 
 /// A test, with the number of the hint that it is or descends from.
 #[derive(Clone)]
@@ -115,7 +118,12 @@ impl<'a> Evolution<'a> {
             self.executions += 1;
             self.restraint.note(&candidate.test, &execution, &self.catalogue);
             execution.settle(&mut candidate.test, &self.catalogue, self.goals);
-            let individual = Rc::new(Individual { size: candidate.test.size(), candidate, execution });
+            let is_odd = |&(value, wanted): &_| !self.catalogue.fits(value, wanted);
+            let uninterpreted =
+                candidate.test.0.iter().filter(|it| it.role(&self.catalogue) == Some(Role::Uninterpreted));
+            let odd = candidate.test.arguments(&self.catalogue).filter(is_odd).count() + uninterpreted.count();
+            let size = candidate.test.size() + ODD * odd;
+            let individual = Rc::new(Individual { size, candidate, execution });
             let won = self.archive.offer(&individual);
             self.learn(&individual, !won.is_empty());
             gains.extend(won.into_iter().filter(|&it| it < self.goals.all.len()).map(|it| (it, individual.clone())));
@@ -133,11 +141,7 @@ impl<'a> Evolution<'a> {
             return;
         }
         if has_won {
-            let calls = candidate.test.0.iter().take(execution.ran).filter_map(|it| Some((it, it.callable()?)));
-            let given = calls.flat_map(|(call, id)| call.inputs.iter().zip(&self.catalogue.callables[id].parameters));
-            let values =
-                given.map(|(&at, &wanted)| (&candidate.test.0[at], wanted)).filter(|it| it.0.form != Form::Null);
-            let pairs: Vec<_> = values.filter_map(|(value, wanted)| Some((value.kind?, wanted))).collect();
+            let pairs: Vec<_> = candidate.test.keeping(|at| at < execution.ran).arguments(&self.catalogue).collect();
             self.catalogue.admit(&pairs);
         }
         let operands = execution.misses.iter().filter_map(|it| it.operands.as_ref()).chain(&execution.operands);

@@ -64,10 +64,19 @@ pub fn test_names(case: &Case, catalogue: &Catalogue, words: &Words) -> (String,
     let special = inputs().filter_map(|(place, input)| {
         let kind = &catalogue.types[callable.parameters[place]];
         let shape = input.kind.filter(|_| kind.odds.stray > 0.0).map_or(kind.shape, |it| catalogue.types[it].shape);
-        let noun = callable.names.get(place).filter(|it| it.len() > 3).cloned().unwrap_or_else(|| simple(&kind.name));
+        let noun = callable
+            .names
+            .get(place)
+            .filter(|it| it.len() > 3 || kind.name.is_empty())
+            .cloned()
+            .unwrap_or_else(|| simple(&kind.name));
         let noun = Some(upper(&noun)).filter(|it| !callable.name.ends_with(it)).unwrap_or_default();
         Some(format!("With{}{noun}", describe(&input.form, input.inputs.is_empty(), shape, words)?))
     });
+    let is_optional = |place: usize| catalogue.types[callable.parameters[place]].odds.absent > 0.0;
+    let options = inputs().filter(|it| is_optional(it.0) && it.1.form != Form::Absent);
+    let options: Vec<_> = options.filter_map(|it| callable.names.get(it.0)).take(2).map(|it| upper(it)).collect();
+    let options = (!options.is_empty()).then(|| format!("With{}", options.join("And")));
     let is_word = |text: &&str| (2..=12).contains(&text.len()) && text.chars().all(|it| it.is_ascii_alphanumeric());
     let link = if callable.name.ends_with("Of") { "" } else { "Of" };
     let word =
@@ -83,6 +92,8 @@ pub fn test_names(case: &Case, catalogue: &Catalogue, words: &Words) -> (String,
         (_, Some(("null", _))) => format!("Returns{}", words.null),
         (_, Some(("bool", truth))) => format!("Returns{}", upper(truth)),
         (_, Some(("text", ""))) => "ReturnsEmpty".into(),
+        (_, Some(("name", text))) => format!("Returns{}", upper(&simple(text).to_lowercase())),
+        (_, Some(("text", text))) if is_word(&text) => format!("Returns{}", upper(text)),
         (_, Some(("enum", text))) => {
             format!("Returns{}", text.split([' ', '_']).skip(1).map(|it| upper(&it.to_lowercase())).collect::<String>())
         }
@@ -98,7 +109,8 @@ pub fn test_names(case: &Case, catalogue: &Catalogue, words: &Words) -> (String,
     let aim = case.aim.split('(').next().and_then(|it| it.rsplit('.').next()).unwrap_or_default();
     let via = (!aim.is_empty() && aim != callable.name && !aim.contains('$')).then(|| format!("Via{}", upper(aim)));
     // A complaint says what is special about the input.
-    let details = complaint.chars().take(1).map(|_| String::new()).chain(special).chain(word).chain(before);
+    let details =
+        complaint.chars().take(1).map(|_| String::new()).chain(special).chain(options).chain(word).chain(before);
     let details: Vec<_> = details.chain([String::new()]).collect();
     let ends = [String::new()].into_iter().chain(via);
     let names =

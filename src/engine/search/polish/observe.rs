@@ -18,8 +18,8 @@ fn with_observers(test: &Test, catalogue: &Catalogue) -> Test {
     let mut objects: Vec<_> = [last].into_iter().chain(test.0[last].inputs.iter().copied()).collect();
     // A constant, or an argument that is only read, tells nothing of the call.
     let gives = test.0[last].kind.is_some();
-    let receiver =
-        test.0[last].callable().filter(|&it| catalogue.callables[it].receiver).map(|_| test.0[last].inputs[0]);
+    let callable = test.0[last].callable().map(|it| &catalogue.callables[it]);
+    let receiver = callable.filter(|it| it.receiver && !it.only_reads).map(|_| test.0[last].inputs[0]);
     objects.retain(|&at| test.0[at].is_mutable(catalogue) && (at == last || Some(at) == receiver || !gives));
     objects.dedup();
     for (object, kind) in objects.into_iter().take(MOST_OBJECTS).filter_map(|at| Some((at, test.0[at].kind?))) {

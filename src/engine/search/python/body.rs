@@ -1,6 +1,6 @@
 //! A case as the statements of a pytest function.
 
-use super::spell::{self, hole, marked, shortened, snake};
+use super::spell::{self, RESERVED, hole, marked, shortened, snake};
 use crate::engine::python::is_name;
 use crate::engine::python::literal::quoted;
 use crate::engine::search::catalogue::{Callable, Catalogue, Role, Shape};
@@ -13,12 +13,6 @@ use std::collections::BTreeSet;
 const LONGEST_NESTED: usize = 60;
 /// Stands for an argument that is left out, until its keyword has gone too.
 const ABSENT: char = '\u{5}';
-/// No variable hides a built-in name that an assertion or a type is called by.
-#[rustfmt::skip]
-const RESERVED: [&str; 24] = [
-    "all", "bool", "bytes", "callable", "dict", "filter", "float", "format", "frozenset", "id", "input", "int",
-    "isinstance", "len", "list", "math", "object", "pytest", "range", "repr", "set", "str", "tuple", "type",
-];
 
 #[derive(Default)]
 pub struct Body {
@@ -112,8 +106,8 @@ impl<'a> Writer<'a> {
             let (before, after) = user.template.split_once(&hole(input)).unwrap_or_default();
             let is_enclosed =
                 before.ends_with(['(', '[', '=', ' ']) && (after.is_empty() || after.starts_with([',', ')', ']', '}']));
-            let is_late = user.role == Role::Uninterpreted && (user.block || after.contains(&hole(input)));
-            let is_leaf = statement.inputs.is_empty() && callable.is_none();
+            let is_leaf = matches!(statement.form, Form::Null | Form::Literal(_));
+            let is_late = user.role == Role::Uninterpreted && (!is_leaf || user.block || after.contains(&hole(input)));
             !is_late
                 && (is_leaf || !(user.receiver && input == 0 || user.template.contains("lambda")))
                 && (is_atom || (is_enclosed && (is_leaf || before.ends_with(['(', '=']) || before.ends_with(", "))))
@@ -165,8 +159,8 @@ impl<'a> Writer<'a> {
         let callable = self.callable(&test[at])?;
         let is_observed = test.iter().any(|it| it.inputs == [at] && it.role(self.catalogue) == Some(Role::Observer));
         let is_last = test[at + 1..].iter().all(|it| it.role(self.catalogue) == Some(Role::Observer));
-        // The class of an object on the way, or of one that was just made, says nothing.
-        let is_idle = seen.kind == "object" && (!is_last || (is_new(callable) && is_observed));
+        // An object on the way says nothing, and its class says less than its observers do.
+        let is_idle = if seen.kind == "object" { !is_last || is_observed } else { !is_last && is_new(callable) };
         // A collection that a call gave is asserted there.
         let is_twice = callable.template == hole(0) && self.case.checks[test[at].inputs[0]].as_ref() == Some(seen);
         spell::assertion(actual, seen, !is_observed).filter(|_| !is_idle && !is_twice)

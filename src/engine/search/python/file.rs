@@ -73,7 +73,8 @@ fn restoring(cases: &[Case]) -> String {
 pub fn file(cases: &[Case], catalogue: &Catalogue, module: &str) -> File {
     let (mut code, mut tests, mut assertions) = (String::new(), Vec::<(String, Range<u32>)>::new(), 0);
     for case in cases {
-        let whole = |name: &String| format!("test_{}", snake(name)).chars().take(LONGEST_NAME).collect::<String>();
+        let aimed = |name: &str| if name.is_empty() { snake(&case.aim) } else { snake(name) };
+        let whole = |name: &String| format!("test_{}", aimed(name)).chars().take(LONGEST_NAME).collect::<String>();
         let names: Vec<_> = test_names(case, catalogue, &WORDS).1.iter().map(whole).collect();
         let is_free = |name: &str| tests.iter().all(|it| it.0 != name);
         let numbered = (2..).map(|it| format!("{}_{it}", names[0]));

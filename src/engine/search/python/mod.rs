@@ -9,7 +9,6 @@ mod project;
 mod prompt;
 mod reply;
 mod spell;
-mod verbatim;
 mod worker;
 
 use super::catalogue::{Catalogue, Role};

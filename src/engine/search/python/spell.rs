@@ -11,6 +11,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 const MARKS: [char; 2] = ['\u{3}', '\u{4}'];
 
+/// No variable or import hides a name that our own code uses.
+#[rustfmt::skip]
+pub const RESERVED: [&str; 36] = [
+    "abs", "bool", "bytearray", "bytes", "callable", "collect", "complex", "delattr", "dict", "float", "format",
+    "frozenset", "getattr", "hash", "id", "input", "int", "isinstance", "iter", "len", "list", "math", "next", "object",
+    "pytest", "range", "repr", "restore_state", "reversed", "set", "setattr", "slice", "str", "tuple", "type", "vars",
+];
+
 pub fn marked(module: &str, name: &str) -> String {
     format!("{}{module}:{name}{}", MARKS[0], MARKS[1])
 }
@@ -33,7 +41,7 @@ pub fn snake(name: &str) -> String {
     for (at, &letter) in letters.iter().enumerate() {
         let (before, after) = (letters[at.saturating_sub(1)], letters.get(at + 1).copied().unwrap_or('_'));
         let is_capital = letter.is_uppercase() && (!before.is_uppercase() || after.is_lowercase());
-        let is_count = letter.is_ascii_digit() && ["eturns", "inus"].iter().any(|it| words.ends_with(it));
+        let is_count = letter.is_ascii_digit() && ["eturns", "inus", " of"].iter().any(|it| words.ends_with(it));
         words.extend((is_capital || is_count).then_some(' '));
         words.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
     }
@@ -49,7 +57,7 @@ pub fn words(code: &str) -> impl Iterator<Item = &str> {
 /// The code with short names, and the imports which that takes, each with its module.
 pub fn shortened(code: &str) -> (String, BTreeSet<(String, String)>) {
     let own: String = code.split(MARKS).step_by(2).flat_map(|it| [it, " "]).collect();
-    let called: BTreeSet<_> = words(&own).filter(|it| own.contains(&format!("{it}("))).collect();
+    let used: BTreeSet<_> = words(&own).collect();
     let wanted: BTreeSet<_> = code.split(MARKS).skip(1).step_by(2).filter_map(|it| it.split_once(':')).collect();
     let mut taken: BTreeSet<String> =
         wanted.iter().filter(|it| it.1.is_empty()).flat_map(|it| words(it.0)).map(String::from).collect();
@@ -65,8 +73,8 @@ pub fn shortened(code: &str) -> (String, BTreeSet<(String, String)>) {
             _ => {
                 // pytest would take it for a test, or it would hide something that the code calls.
                 let is_special = |it: &str| name.to_lowercase().starts_with(it);
-                let is_hidden =
-                    ["test", "setup", "teardown", "pytest"].into_iter().any(is_special) || called.contains(name);
+                let is_hidden = ["test", "setup", "teardown", "pytest"].into_iter().any(is_special)
+                    || (RESERVED.contains(&name) && used.contains(name));
                 let stem = if is_hidden { format!("the_{name}") } else { name.into() };
                 let short = free(&stem, |it| taken.insert(it.into()));
                 members.entry(module).or_default().push(if short == name {
@@ -138,7 +146,7 @@ pub fn assertion(actual: &str, seen: &Seen, has_no_observers: bool) -> Option<St
     Some(match (&*seen.kind, real) {
         ("null" | "bool" | "name", _) => format!("assert {actual} is {}", expected(seen)?),
         ("length", _) => format!("assert len({actual}) == {}", expected(seen)?),
-        ("function", _) => format!("assert callable({actual})"),
+        ("object", _) if seen.text.is_empty() => format!("assert callable({actual})"),
         ("object", _) => match seen.items.first().filter(|_| has_no_observers) {
             Some(text) => format!("assert repr({actual}) == {}", expected(text)?),
             None => format!("assert isinstance({actual}, {})", reference(&seen.text)?),

@@ -84,7 +84,11 @@ impl Launcher<'_> {
         let mut worker = Worker { channel, patience: Duration::from_secs(seconds), given: Bits::default() };
         match worker.send(setup.to_string(), STARTING)? {
             Ok(reply) => Ok(Worker { given: reply.given, ..worker }),
-            Err(why) => refuse!("importing it fails: {why}"),
+            Err(why) => {
+                let is_ours =
+                    |line: &&str| ["testloom_worker", "importlib", "<string>"].iter().any(|it| line.contains(it));
+                refuse!("importing it fails: {}", why.lines().filter(|it| !is_ours(it)).collect::<Vec<_>>().join("\n"))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Code that the search has no statement for, as an uninterpreted one: its variables become holes.
 
-use super::spell::hole;
 use crate::engine::python::{parts, walk};
+use crate::engine::search::python::spell::hole;
 use tree_sitter::Node;
 
 /// What a name stands for.
@@ -54,9 +54,11 @@ pub fn verbatim(
     {
         return Err("it means something else outside its function".into());
     }
-    for it in walk(node, |_| true) {
+    // A field of a test's class is a variable too.
+    let is_field = |it: Node| it.kind() == "attribute" && meaning(&text[it.byte_range()]).is_some();
+    for it in walk(node, |it| !is_field(it)) {
         let name = &text[it.byte_range()];
-        match it.kind() {
+        match if is_field(it) { "identifier" } else { it.kind() } {
             "assert_statement" => {
                 edits.extend(it.named_child(0).map(|test| (it.start_byte()..test.start_byte(), "_ = ".into())))
             }

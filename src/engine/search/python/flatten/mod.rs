@@ -2,9 +2,10 @@
 //! statements of their own, what cannot be understood is dropped with what needs it, callables that the search did not
 //! know are added, and other code is kept as uninterpreted statements.
 
+mod verbatim;
+
 use super::reply::Draft;
 use super::spell::{hole, marked};
-use super::verbatim::{Meaning, verbatim};
 use crate::engine::python::literal::unquoted;
 use crate::engine::python::{normalised, parts, tests, tokens, walk};
 use crate::engine::search::catalogue::{Addition, Callable, Role, TypeId};
@@ -12,6 +13,7 @@ use crate::engine::search::hint::{ReadStatement, Reading};
 use crate::engine::search::record::Dropped;
 use std::collections::BTreeMap;
 use tree_sitter::Node;
+use verbatim::{Meaning, verbatim};
 
 const DEEPEST: usize = 40;
 const MOST_TESTS: usize = 20;
@@ -122,7 +124,7 @@ impl<'a> Flattener<'a> {
                 let name =
                     field("definition").unwrap_or(node).child_by_field_name("name").map_or("", |it| self.source(it));
                 // A model often writes the subject out again.
-                if !self.names.get(name).is_some_and(|it| it != name) {
+                if self.names.get(name).is_none_or(|it| it == name) {
                     let place = self.uninterpreted(node, Some(name))?;
                     self.scope.insert(name, Meaning::Value(place));
                 }
@@ -240,7 +242,7 @@ impl<'a> Flattener<'a> {
             }
             ("await", &[awaited]) => {
                 let input = self.value(awaited)?;
-                self.unknown(format!("{}({})", marked("asyncio", "run"), hole(0)), Role::Uninterpreted, vec![input])
+                self.unknown(format!("{}.run({})", marked("asyncio", ""), hole(0)), Role::Uninterpreted, vec![input])
             }
             ("call", &[callee, arguments])
                 if arguments.kind() == "argument_list"
@@ -388,3 +390,6 @@ impl<'a> Flattener<'a> {
         Ok(place)
     }
 }
+
+#[cfg(test)]
+mod tests;
