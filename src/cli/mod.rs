@@ -88,7 +88,7 @@ enum Command {
     /// Run Java tests in the sandbox, and measure their coverage
     #[command(subcommand)]
     Java(java::Java),
-    /// Search for tests that cover a class, with a model's hints on a plateau
+    /// Search for tests that cover a Java class or a Python module, with a model's hints on a plateau
     #[command(subcommand)]
     Search(search::Search),
     /// Measure CK's metrics of classes and methods, or import them

@@ -1,6 +1,7 @@
 """Each member as code with holes, with the types of what it takes and gives."""
 
 import ast
+import contextlib
 import dataclasses
 import enum
 import inspect
@@ -12,6 +13,7 @@ from inspect import Parameter
 from typing import Any
 
 from .declared import Declared
+from .inspecting import entries
 from .kinds import ANY, DECLARED, GUESSED, SCALARS, UNKNOWN, Kinds, template
 from .members import Member, Members, is_name
 from .spies import Findings, Spy
@@ -28,6 +30,7 @@ class Callables:
     def __init__(self, members: Members, declared: Declared, findings: Findings, kinds: Kinds) -> None:
         self.members, self.declared, self.findings, self.kinds = members, declared, findings, kinds
         self.receivers: dict[type, int] = {}
+        self.warnings: list[str] = []
 
     def receiver(self, owner: type) -> int:
         if owner not in self.receivers:
@@ -85,11 +88,16 @@ class Callables:
         written, is_bare = member.written, member.callee is member.written or inspect.ismethod(member.callee)
         if inspect.isasyncgenfunction(written) and is_bare:
             return template(f"<asyncio:>.run(<:collect>({code}))")
+        results = self.findings.results.get(member, ())
+        if inspect.isasyncgenfunction(written) and any(hasattr(it, "__aenter__") for it in results):
+            return template(f"<asyncio:>.run(<:enter>({code}))")
+        if member.name == "__aenter__":
+            return template("<asyncio:>.run(<:enter>($0))")
         if inspect.iscoroutinefunction(written):
             return template(f"<asyncio:>.run({code})")
         if not inspect.isgeneratorfunction(written):
             return code
-        if any(hasattr(it, "__enter__") for it in self.findings.results.get(member, ())):
+        if any(hasattr(it, "__enter__") for it in results):
             return f"with {code}:\n    pass;"
         names = {getattr(it, "id", None) or getattr(it, "attr", None) for it in member.nodes}
         is_endless = any(isinstance(it, ast.While) for it in member.nodes) or not names.isdisjoint(ENDLESS)
@@ -148,6 +156,8 @@ class Callables:
         if issubclass(owner, enum.Enum):
             for name in filter(is_name, owner.__members__):
                 kinds.call(f"{reference(owner)}.{name}", owner.__name__, "maker", [], number)
+        if issubclass(owner, enum.Flag):
+            kinds.call(template("$0 | $1"), owner.__name__, "maker", [number, number], number, receiver=True)
         for name, value in vars(members.subject.module).items():
             if type(value) is owner and is_project and is_name(name) and not name.startswith("_"):
                 kinds.call(marked(members.subject.name, name), owner.__name__, "maker", [], number)
@@ -166,13 +176,13 @@ class Callables:
             self.findings.fields.get(owner, {}),
             [it for it in owner.__mro__ if self.members.subject.owns(it.__module__)],
         )
-        entries = {name: it for home in homes for name, it in vars(home).items()}
+        own = {name: it for home in homes for name, it in entries(home).items()}
         names = [it.name for it in dataclasses.fields(owner)] if dataclasses.is_dataclass(owner) else []
         names += [*fields, *getattr(owner, "_fields", ())]
-        names += [name for name, it in entries.items() if isinstance(it, (property, types.MemberDescriptorType))]
+        names += [name for name, it in own.items() if isinstance(it, (property, types.MemberDescriptorType))]
         codes = {it: f"$0.{it}" for it in names if type(it) is str and is_name(it) and not it.startswith("_")}
-        shown = ["len"] if codes else ["len", "str" if "__str__" in entries else "repr"]
-        codes |= {it: f"{it}($0)" for it in shown if f"__{it}__" in entries}
+        shown = ["len"] if codes else ["len", "str" if "__str__" in own else "repr"]
+        codes |= {it: f"{it}($0)" for it in shown if f"__{it}__" in own}
         for name, code in codes.items():
             self.kinds.call(template(code), name, "observer", [number], UNKNOWN, receiver=True)
         constructor = self.members.constructor(owner)
@@ -186,13 +196,22 @@ class Callables:
                 parameters = [number, *self.kinds.of(kind)]
                 self.kinds.call(template(f"$0.{name} = $1;"), name, "modifier", parameters, None, receiver=True)
 
+    @contextlib.contextmanager
+    def trying(self, name: str) -> abc.Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001
+            self.warnings.append(f"{name} is left out, since looking at it raises {error!a}"[:300])
+
     def add_all(self, own: list[Member]) -> None:
         for member in own:
-            self.add(member, "target" if member.unit else "modifier" if member.has_receiver else "maker")
+            with self.trying(member.unit.name if member.unit else member.name):
+                self.add(member, "target" if member.unit else "modifier" if member.has_receiver else "maker")
         # The list grows, as constructors take further classes.
         for at, owner in enumerate(self.kinds.classes):
             if at < MOST_CLASSES + len(self.members.classes):
-                self.of_class(owner)
+                with self.trying(owner.__name__):
+                    self.of_class(owner)
         for number, kind in enumerate([*self.kinds.types]):
             if kind["shape"] in ("sequence", "map"):
                 self.kinds.call(hole(0), "items", "observer", [number], ANY, receiver=True)

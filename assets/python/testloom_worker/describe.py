@@ -2,6 +2,8 @@
 
 import builtins
 import json
+import os
+import sys
 from typing import Any
 
 from . import forks
@@ -29,13 +31,21 @@ def described(subject: Subject, skipped: set[int] | None) -> dict[str, Any]:
         findings.investigate(own, skipped)
     kinds = Kinds(subject, declared.evaluated)
     kinds.nominate(findings.fields)
-    Callables(members, declared, findings, kinds).add_all(own)
+    callables = Callables(members, declared, findings, kinds)
+    callables.add_all(own)
+    warnings = callables.warnings[:5]
+    if subject.package in sys.stdlib_module_names and not os.path.exists(os.path.join(subject.root, "os.py")):
+        warnings.append(f"the standard library has a {subject.package} too, which pytest may import in its place")
     names = {it: it for it in vars(builtins) if not it.startswith("_")}
     for name, value in vars(subject.module).items():
         is_module = type(value) is type(builtins) and not subject.owns(value.__name__)
         names |= {name: marked(value.__name__) if is_module else marked(subject.name, name)} if is_name(name) else {}
     addition = {"types": kinds.types, "fits": kinds.fits, "callables": kinds.callables, "holder": "", "code": {}}
-    return {"description": subject.layout.told() | constants(subject) | {"addition": addition, "names": names}}
+    return {
+        "description": subject.layout.told()
+        | constants(subject)
+        | {"addition": addition, "names": names, "warnings": warnings}
+    }
 
 
 def answer(subject: Subject) -> bytes:

@@ -1,13 +1,12 @@
 """Runs a search's tests, and tells what `src/engine/search/execution.rs` asks."""
 
-import _thread
 import json
 import struct
 import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import distances, forks, guard, seen, templates, trace
+from . import distances, forks, guard, seen, surroundings, templates, trace
 from .listening import Chance, Eavesdropper
 from .state import State
 from .subject import Subject
@@ -102,6 +101,7 @@ class Executor:
         if self.eavesdrops and not observes and guard.serial % LISTENING == 0:
             listener = Eavesdropper()
         trace.begin(steps)
+        settings, threads = surroundings.settings(), surroundings.threads()
         before, profile = bytes(hits), chance or listener
         try:
             guard.begin()
@@ -135,11 +135,13 @@ class Executor:
                     told.append(seen.message(error, self.subject.root))
             last = bytes(hits)
             changed = self.state.restore() if self.state else []
+            if surroundings.settings() != settings:
+                guard.reason, guard.cost = guard.reason or "it changes a setting of the process", forks.RESTART
             guard.is_on = False
         except BaseException:  # noqa: BLE001
             guard.is_on, last, changed = False, before, []
             guard.reason, guard.cost = guard.reason or "it leaves state that cannot be put back", forks.RESTART
-        if _thread._count() and not guard.reason:
+        if surroundings.threads() > threads and not guard.reason:
             guard.reason, guard.cost = "it leaves a thread running", forks.RESTART
         if chance and guard.has_read:
             chance.note()

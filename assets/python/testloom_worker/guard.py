@@ -4,10 +4,10 @@ The sandbox is what protects the user. This only tells which tests need it.
 """
 
 import os
+import selectors
 import signal
 import sys
 import time
-import warnings
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -137,11 +137,15 @@ class Unread:
 def install(seconds: float) -> None:
     """It comes before the import, since a module keeps the functions that it imports."""
     global patience
-    patience, sleep = seconds, time.sleep
+    patience, sleep, select = seconds, time.sleep, selectors.DefaultSelector.select
 
     def refusing(seconds: Any) -> None:
         return stop("it waits") if is_on and seconds > 0 else sleep(seconds)
 
+    def polling(selector: Any, timeout: float | None = None) -> Any:
+        """An event loop waits here."""
+        return stop("it waits") if is_on and (timeout is None or timeout > 0) else select(selector, timeout)
+
     time.sleep = refusing
     sys.stdin = Unread()  # type: ignore[assignment, unused-ignore]
-    warnings.simplefilter("ignore")
+    selectors.DefaultSelector.select = polling  # type: ignore[assignment]

@@ -12,6 +12,7 @@ import typing
 from collections import abc
 from typing import Any
 
+from .inspecting import annotations, entries, is_tame
 from .spies import Uses
 from .stock import STAND_INS, STOCK, USES
 from .subject import Subject
@@ -163,12 +164,12 @@ class Kinds:
         if name in STOCK or name in STAND_INS:
             return [number for it in STAND_INS.get(name, [name]) for number in self.stock(it)]
         if typing.is_typeddict(kind):
-            return self.record({key: self.of(it, depth + 1) for key, it in kind.__annotations__.items()})
+            return self.record({key: self.of(it, depth + 1) for key, it in annotations(kind).items()})
         if kind.__module__ in ("numbers", "typing", "collections.abc"):
             return [it for scalar in (int, float, str) if is_heir(scalar, kind) for it in self.of(scalar)]
         if getattr(kind, "_is_protocol", False):
             methods = [it for it, value in vars(kind).items() if callable(value) and not it.startswith("_")]
-            fields = {key: self.of(it, depth + 1) for key, it in getattr(kind, "__annotations__", {}).items()}
+            fields = {key: self.of(it, depth + 1) for key, it in annotations(kind).items()}
             return self.duck(fields, dict.fromkeys(methods, ()))
         return [self.exactly(it) for it in self.heirs(kind) if reference(it)]
 
@@ -176,7 +177,7 @@ class Kinds:
         found = [kind]
         for parent in found:
             heirs: list[type] = type.__subclasses__(parent)
-            found += [it for it in heirs if self.subject.owns(it.__module__) and it not in found]
+            found += [it for it in heirs if self.subject.owns(it.__module__) and is_tame(it) and it not in found]
         return found[:MOST_HEIRS]
 
     def exactly(self, kind: type) -> int:
@@ -196,9 +197,9 @@ class Kinds:
                 self.made("choice", code, [], key=codes)
         return [self.numbers[codes]] if codes else []
 
-    def record(self, entries: dict[str, list[int]]) -> list[int]:
-        pairs = ", ".join(f"{quoted(key)}: {hole(at)}" for at, key in enumerate(entries))
-        return self.made("record", f"{{{pairs}}}", [*map(self.part, entries.values())])
+    def record(self, keys: dict[str, list[int]]) -> list[int]:
+        pairs = ", ".join(f"{quoted(key)}: {hole(at)}" for at, key in enumerate(keys))
+        return self.made("record", f"{{{pairs}}}", [*map(self.part, keys.values())])
 
     def duck(self, fields: dict[str, list[int]], methods: dict[str, abc.Sequence[int]]) -> list[int]:
         words = [f"{it}=" for it in fields] + [f"{it}=lambda *args, **kwargs: " for it in methods]
@@ -235,12 +236,12 @@ class Kinds:
         """The built-in types, and the classes that the subject names or could be meant to take."""
         named = [
             it
-            for it in vars(self.subject.module).values()
+            for it in entries(self.subject.module).values()
             if isinstance(it, type) and not issubclass(it, BaseException)
         ]
         homes = [(sys.modules.get(home), name) for home, _, name in (it.rpartition(".") for it in LIKELY)]
         for kind in (str, list, dict, set, *named, *(getattr(home, name) for home, name in homes if home)):
-            self.candidates[kind] = {*fields.get(kind, ()), *getattr(kind, "__annotations__", ())}
+            self.candidates[kind] = {*fields.get(kind, ()), *annotations(kind)}
 
 
 def is_heir(kind: type, parent: type) -> bool:

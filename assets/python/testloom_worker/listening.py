@@ -18,7 +18,17 @@ CHANCY = {
     "_socket": "gethostname",
 }
 # These ask the time or look at files for their own sake.
-EXEMPT = ("asyncio", "logging", "importlib", "_frozen_importlib", "selectors", "warnings", "linecache", "zipimport")
+EXEMPT = (
+    str(__package__),
+    "asyncio",
+    "logging",
+    "importlib",
+    "_frozen_importlib",
+    "selectors",
+    "warnings",
+    "linecache",
+    "zipimport",
+)
 
 
 def is_exempt(frame: FrameType | None) -> bool:

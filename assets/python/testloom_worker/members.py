@@ -2,10 +2,7 @@
 
 import ast
 import enum
-import importlib
-import inspect
 import keyword
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +11,7 @@ from types import FunctionType
 from typing import Any
 
 from . import trace
+from .inspecting import entries, signature
 from .layout import MAKERS, Unit, is_private
 from .subject import Subject
 from .templates import marked, reference
@@ -78,16 +76,6 @@ def innermost(value: Any) -> Any:
     return value
 
 
-def signature(callee: Any) -> inspect.Signature | None:
-    options: dict[str, Any] = {}
-    if sys.version_info >= (3, 14):
-        options["annotation_format"] = importlib.import_module("annotationlib").Format.STRING
-    try:
-        return inspect.signature(callee, **options)
-    except (TypeError, ValueError):
-        return None
-
-
 def named_keywords(member: Member) -> list[Parameter]:
     """What it looks for in its `**kwargs`, and what its parents take if it is a constructor."""
     rest = next((it.name for it in member.parameters if it.kind == Parameter.VAR_KEYWORD), None)
@@ -130,7 +118,7 @@ class Members:
         self.classes: list[type] = []
         homes: list[Any] = [subject.module]
         for home in homes:
-            for value in [*vars(home).values()]:
+            for value in entries(home).values():
                 is_own = isinstance(value, type) and value.__module__ == subject.name
                 if is_own and reference(value) and value not in self.classes:
                     self.classes.append(value)
@@ -166,7 +154,7 @@ class Members:
 
     def of_subject(self) -> list[Member]:
         found = []
-        for name, value in [*vars(self.subject.module).items()]:
+        for name, value in entries(self.subject.module).items():
             is_function = callable(value) and not isinstance(value, type) and is_name(name)
             if is_function and (name in self.units or self.unit_of(innermost(value))):
                 found.append(self.member("function", name, marked(self.subject.name, name), value, None, name))
@@ -187,8 +175,8 @@ class Members:
         homes = [
             it for it in owner.__mro__ if it is owner or it not in self.classes and self.subject.owns(it.__module__)
         ]
-        entries = {name: value for home in reversed(homes) for name, value in vars(home).items() if is_name(name)}
-        for name, value in entries.items():
+        own = {name: value for home in reversed(homes) for name, value in entries(home).items() if is_name(name)}
+        for name, value in own.items():
             path, head = f"{owner.__qualname__}.{name}", f"{reference(owner)}.{name}"
             found = []
             if name in (*MAKERS, "__del__", "__init_subclass__") or name.startswith(f"_{owner.__name__}__"):
@@ -201,6 +189,7 @@ class Members:
             elif callable(value) and not isinstance(value, type):
                 found = [self.member("method", name, "", value, owner, path)]
             elif not isinstance(value, type) and hasattr(type(value), "__get__") and path in self.units:
-                found = [self.member("getter", name, "", innermost(value), owner, path)]
+                form = "method" if type(value).__name__.endswith("method") else "getter"
+                found = [self.member(form, name, "", innermost(value), owner, path)]
             is_written = type(innermost(value)) is FunctionType and not name.startswith("_")
             yield from (it for it in found if self.is_offered(it) and (it.unit or is_written or it.form == "getter"))

@@ -12,14 +12,14 @@ from .conditions import Conditions, hook
 from .layout import Function, Goal, Layout, Unit
 
 NO_COVER = re.compile(r"#\s*pragma[:\s]?\s*no\s*cover", re.IGNORECASE)
+NO_BRANCH = re.compile(r"#\s*pragma[:\s]?\s*no\s*branch", re.IGNORECASE)
 Fork = ast.If | ast.While | ast.For | ast.AsyncFor
 JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
 def probed(tree: ast.Module, source: str, layout: Layout) -> ast.Module:
     layout.units.append(Unit("<module>", 1, source.count("\n") + 1))
-    excluded = {at for at, line in enumerate(source.split("\n"), 1) if NO_COVER.search(line)}
-    prober = Prober(layout, excluded, 0, "", counts=True)
+    prober = Prober(layout, source.split("\n"), 0, "", counts=True)
     tree.body = prober.suite(tree.body, [], has_doc=True)[0]
     for goal in layout.goals:
         # What the import leaves out, no test reaches.
@@ -36,13 +36,27 @@ def first_line(statement: ast.stmt) -> int:
     return min(it.lineno for it in [statement, *getattr(statement, "decorator_list", [])])
 
 
-def is_irrefutable(case: ast.match_case) -> bool:
-    return isinstance(case.pattern, ast.MatchAs) and case.pattern.pattern is None and case.guard is None
+def is_irrefutable(pattern: ast.pattern | None) -> bool:
+    if isinstance(pattern, ast.MatchOr):
+        return any(map(is_irrefutable, pattern.patterns))
+    return pattern is None or (isinstance(pattern, ast.MatchAs) and is_irrefutable(pattern.pattern))
+
+
+def fixed(test: ast.expr) -> bool | None:
+    """Its truth, if the compiler knows it."""
+    match test:
+        case ast.Constant(value):
+            return bool(value)
+        case ast.Name("__debug__"):
+            return True
+        case ast.UnaryOp(ast.Not(), operand) if fixed(operand) is not None:
+            return not fixed(operand)
+    return None
 
 
 class Prober:
-    def __init__(self, layout: Layout, excluded: set[int], unit: int, prefix: str, counts: bool) -> None:
-        self.layout, self.excluded, self.unit, self.prefix, self.counts = layout, excluded, unit, prefix, counts
+    def __init__(self, layout: Layout, text: list[str], unit: int, prefix: str, counts: bool) -> None:
+        self.layout, self.text, self.unit, self.prefix, self.counts = layout, text, unit, prefix, counts
         self.breaks: list[int] = []
 
     def goal(self, line: int, parents: list[int]) -> int:
@@ -58,7 +72,7 @@ class Prober:
             return True
         end = max(statement.lineno, first_line(body[0]) - 1) if body else statement.end_lineno or 0
         start = first_line(statement) if isinstance(statement, ast.stmt) else statement.lineno
-        return not self.excluded.isdisjoint(range(start, end + 1))
+        return any(map(NO_COVER.search, self.text[start - 1 : end]))
 
     def note(self, goal: int, place: ast.AST) -> ast.stmt:
         target = ast.Subscript(ast.Name(trace.PREFIX % "hits", ast.Load()), ast.Constant(goal), ast.Store())
@@ -98,14 +112,17 @@ class Prober:
         number = goals[0] if shares else self.goal(line, goals)
         goal = self.layout.goals[number]
         goal.line, goal.leads, goal.counted = line, body[0].lineno if body else leads, counted
-        out, ends = self.suite(body, [number], is_fresh=True)
+        # What nothing leads to has been left out by the compiler.
+        counts, self.counts = self.counts, self.counts and bool(goals)
+        (out, ends), self.counts = self.suite(body, [number], is_fresh=True), counts
         return ([] if shares else [self.note(number, head)]) + out, ends
 
     def is_branch(self, node: Fork, following: ast.stmt | None) -> bool:
-        is_one_line = isinstance(node, ast.If) and node.body[0].lineno == node.lineno and not node.orelse
+        is_one_line = node.body[0].lineno == node.lineno and not node.orelse
         has_two_ways = not is_one_line or isinstance(node.body[-1], JUMPS)
         ways = (node.body[0], node.orelse[0] if node.orelse else following)
-        return self.counts and has_two_ways and not any(self.is_excluded(it) for it in ways if it)
+        is_exempt = NO_BRANCH.search(self.text[node.lineno - 1])
+        return self.counts and has_two_ways and not is_exempt and not any(self.is_excluded(it) for it in ways if it)
 
     def statement(self, node: ast.stmt, here: list[int], following: ast.stmt | None) -> list[int]:
         conditions = Conditions(self.layout, self.unit, here)
@@ -113,7 +130,7 @@ class Prober:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self.function(node, here)
             case ast.ClassDef():
-                inner = Prober(self.layout, self.excluded, self.unit, f"{self.prefix}{node.name}.", self.counts)
+                inner = Prober(self.layout, self.text, self.unit, f"{self.prefix}{node.name}.", self.counts)
                 node.body = inner.suite(node.body, here, has_doc=True)[0]
             case ast.If(test) if ast.unparse(test) in ("TYPE_CHECKING", "typing.TYPE_CHECKING"):
                 self.layout.for_types += node.body
@@ -141,7 +158,7 @@ class Prober:
         if all(is_bare(it, type(...)) or is_bare(it, str) for it in node.body):
             return
         number, name = len(self.layout.units), self.prefix + node.name
-        inner = Prober(self.layout, self.excluded, number, f"{name}.<locals>.", self.counts)
+        inner = Prober(self.layout, self.text, number, f"{name}.<locals>.", self.counts)
         entry = inner.goal(node.lineno, here if self.unit else [])
         self.layout.goals[entry].root = True
         unit = Unit(name.replace("<locals>.", ""), first_line(node), node.end_lineno or 0, entry, node=node)
@@ -158,8 +175,8 @@ class Prober:
         after = (following or node).lineno
         if isinstance(node, (ast.For, ast.AsyncFor)):
             node.iter = conditions.visit(node.iter)
-        elif isinstance(node.test, ast.Constant):
-            counted, true, false = (False, true, []) if node.test.value else (False, [], false)
+        elif (truth := fixed(node.test)) is not None:
+            counted, true, false = (False, true, []) if truth else (False, [], false)
         else:
             (node.test, true, false), is_noted = conditions.sides(node.test), True
         outer, self.breaks = self.breaks, self.breaks if isinstance(node, ast.If) else []
@@ -188,7 +205,8 @@ class Prober:
         """Before each case stands one that notes the failure of the last, and never matches."""
         node.subject, here, ends, cases = conditions.visit(node.subject), conditions.here, [], []
         for case in node.cases:
-            counted, line, is_last = self.counts and not is_irrefutable(case), case.pattern.lineno, is_irrefutable(case)
+            line, is_last = case.pattern.lineno, is_irrefutable(case.pattern) and not case.guard
+            counted = self.counts and not is_last
             self.layout.lines.update({line: here[0]} if self.counts else {})
             if case.guard:
                 case.guard = Conditions(self.layout, self.unit, here).sides(case.guard)[0]

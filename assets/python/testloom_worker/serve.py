@@ -11,7 +11,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from . import check, describe, guard, templates, trace
+from . import check, describe, guard, surroundings, templates, trace
 from .executor import Executor
 from .subject import Subject
 
@@ -41,6 +41,7 @@ def main() -> None:
 
     subject = Subject(setup["module"], setup["root"], setup["file"])
     guard.install(setup["patience"])
+    surroundings.arrange(setup["foreign"])
     # If the import crashes or hangs, where it stood is the last that is printed.
     faulthandler.enable(replies)
     faulthandler.dump_traceback_later(IMPORT_SECONDS, exit=True, file=replies)

@@ -180,7 +180,11 @@ class Findings:
                 receiver = [self.call(chance.choice(makers)) if makers else next(iter(owner))]
             self.call(member, *receiver)
         except TypeError as error:
-            if found := re.search(r"\bSpy([0-9]+)", text := str(error)):
+            if (text := str(error)) == "expected string or bytes-like object":
+                # Before 3.11, `re` does not say of what.
+                unknown = (it for it in (self.of(member, it) for it in member.parameters) if not it.classes)
+                next(unknown, Uses()).note("")
+            if found := re.search(r"\bSpy([0-9]+)", text):
                 words = {"str": str, "string": str, "bytes": bytes, "integer": int, "real": float}
                 named = [words[it] for it in re.findall(r"(?<!or )\b[a-z]+", text) if it in words]
                 numbered[int(found[1])].classes.update(dict.fromkeys(named))

@@ -5,6 +5,7 @@ from collections import deque
 from types import FunctionType, ModuleType
 from typing import Any
 
+from .inspecting import is_tame
 from .subject import Subject
 from .templates import marked, quoted
 
@@ -25,7 +26,7 @@ def is_holder(value: Any, subject: Subject) -> bool:
         return kind.__module__ in ("builtins", "collections")
     if issubclass(kind, type):
         return subject.owns(value.__module__)
-    return subject.owns(kind.__module__) and kind.__dictoffset__ != 0
+    return subject.owns(kind.__module__) and kind.__dictoffset__ != 0 and is_tame(value)
 
 
 class State:
@@ -33,6 +34,7 @@ class State:
         # Each module, class, object or collection, with the code that names it.
         self.holders: list[tuple[str, Any]] = []
         names = [subject.name, *(it for it in sys.modules if subject.owns(it) and it != subject.name)]
+        names = [it for it in names if issubclass(type(sys.modules[it]), ModuleType)]
         seen, room = set(), MOST_ENTRIES
         for name in names:
             queue = deque([(marked(name), sys.modules[name], 0)])
@@ -56,7 +58,7 @@ class State:
             parts = [(f"{path}[{quoted(key)}]", it) for key, it in holder.items() if type(key) in (str, int)]
         elif type(holder) is list:
             parts = [(f"{path}[{at}]", it) for at, it in enumerate(holder)]
-        elif not isinstance(holder, COLLECTIONS):
+        elif not issubclass(type(holder), COLLECTIONS):
             fields = [it for it in vars(holder).items() if str(it[0]).isidentifier() and not it[0].endswith("__")]
             parts = [(f"{path}.{name}", it) for name, it in fields]
         for name, function in [it for it in parts if type(it[1]) is FunctionType and subject.owns(it[1].__module__)]:

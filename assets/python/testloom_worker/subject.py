@@ -50,11 +50,7 @@ class Subject:
     def load(self, paths: list[str], is_probed: bool) -> None:
         for name in [it for it in sys.modules if self.owns(it)]:
             del sys.modules[name]
-        # A test must not depend on the arguments that pytest gets.
-        self.is_probed, sys.argv[:] = (
-            is_probed,
-            ["pytest"] if os.environ["TZ"] == "UTC0" else ["py.test", "-q", "tests"],
-        )
+        self.is_probed = is_probed
         sys.path[:1] = [self.root, *paths]
         sys.meta_path.insert(0, self)
         self.module = importlib.import_module(self.name)

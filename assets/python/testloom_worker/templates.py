@@ -29,6 +29,11 @@ async def collect(items: AsyncIterator[Any]) -> list[Any]:
     return found
 
 
+async def enter(manager: Any) -> Any:
+    async with manager as value:
+        return value
+
+
 def hole(number: int) -> str:
     return f"\x01{number}\x02"
 
@@ -61,7 +66,7 @@ def reference(value: Any) -> str | None:
 
 def resolved(module: str, name: str) -> Any:
     if not module:
-        return collect
+        return {"collect": collect, "enter": enter}[name]
     home = importlib.import_module(module)
     if not name or hasattr(home, name) or not hasattr(home, "__path__"):
         return getattr(home, name) if name else home

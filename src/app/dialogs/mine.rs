@@ -1,8 +1,10 @@
+use super::java::language_of;
 use super::{Chrome, Form, Reply, row};
-use crate::app::action::Action;
+use crate::app::action::{Action, CoverageAction};
 use crate::app::work::Work;
 use crate::engine::mining::{MineRequest, Preset};
 use crate::engine::run::Request;
+use crate::engine::search::record::Language;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::path_field::{PathField, Pick};
 use crate::views::widgets::{caption, segments};
@@ -14,13 +16,15 @@ pub struct Mine {
     workspace: PathBuf,
     folders: Vec<PathField>,
     preset: Preset,
+    /// The first folder, and whether it is Python.
+    looked_at: (Option<PathBuf>, bool),
 }
 
 impl Mine {
     pub fn new(workspace: &Path, folders: &[PathBuf]) -> Self {
         let mut folders: Vec<_> = folders.iter().map(|folder| PathField::of(folder)).collect();
         folders.resize_with(folders.len().max(1), PathField::default);
-        Self { workspace: workspace.into(), folders, preset: Preset::Default }
+        Self { workspace: workspace.into(), folders, preset: Preset::Default, looked_at: (None, false) }
     }
 }
 
@@ -37,6 +41,19 @@ impl Form for Mine {
                 self.folders.push(PathField::default());
             }
         });
+        let first = self.folders[0].path();
+        if self.looked_at.0 != first {
+            self.looked_at = (first.clone(), first.as_deref().and_then(language_of) == Some(Language::Python));
+        }
+        if let (Some(folder), true) = &self.looked_at {
+            let offer = |ui: &mut Ui| {
+                ui.label(caption(ui, "This looks like Python, which has no triples to mine."));
+                ui.add(Button::new("Search it for tests…").icon(Icon::Dna)).clicked()
+            };
+            if row(ui, "", offer) {
+                return Some(Reply::Do(CoverageAction::SearchPython(folder.clone()).into()));
+            }
+        }
         row(ui, "Linker", |ui| {
             segments(ui, &mut self.preset, &[(Preset::Default, "Default"), (Preset::Saga, "SAGA")]);
             let method = match self.preset {

@@ -6,7 +6,7 @@ use walkdir::{DirEntry, WalkDir};
 
 /// These hold no module that a user means to test, unless they are packages.
 const LEFT_OUT: [&str; 8] = ["build", "dist", "doc", "docs", "examples", "node_modules", "site-packages", "target"];
-const SCRIPTS: [&str; 6] = ["__main__", "conftest", "manage", "noxfile", "setup", "tasks"];
+const SCRIPTS: [&str; 5] = ["__main__", "manage", "noxfile", "setup", "tasks"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Module {
@@ -64,7 +64,7 @@ impl Folder {
 
     /// All but tests and the scripts of a build, by name.
     pub fn modules(&self) -> impl Iterator<Item = Module> {
-        let is_script = |it: &Module| it.name.rsplit('.').next().is_some_and(|it| SCRIPTS.contains(&it));
+        let is_script = |it: &Module| SCRIPTS.contains(&&*it.name) || it.name.ends_with(".__main__");
         let is_tested = |file: &PathBuf| !is_test(file.strip_prefix(&self.given).unwrap_or(file));
         files(&self.given).filter(is_tested).filter_map(|it| self.module(&it)).filter(move |it| !is_script(it))
     }
@@ -73,7 +73,7 @@ impl Folder {
 pub fn is_test(path: &Path) -> bool {
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let folders = path.parent().into_iter().flatten();
-    name.starts_with("test_") || name.ends_with("_test") || name == "tests" || { folders }
+    name.starts_with("test_") || name.ends_with("_test") || name == "conftest" || name == "tests" || { folders }
         .any(|it| it == "tests" || it == "test")
 }
 
@@ -99,5 +99,5 @@ pub fn is_python(root: &Path) -> bool {
     let is_shown = |it: &DirEntry| it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.');
     let entries: Vec<_> = WalkDir::new(root).into_iter().filter_entry(is_shown).flatten().take(LOOKED_AT).collect();
     let has = |kind: &str| entries.iter().any(|it| it.path().extension().is_some_and(|it| it == kind));
-    ["pyproject.toml", "setup.py"].iter().any(|it| root.join(it).exists()) || (has("py") && !has("java"))
+    has("py") && !has("java")
 }

@@ -20,8 +20,8 @@ macro_rules! embedded {
 #[rustfmt::skip]
 const WORKER: &[(&str, &str)] = embedded![
     "__init__", "callables", "check", "conditions", "constants", "declared", "describe", "distances", "executor",
-    "forks", "guard", "kinds", "layout", "listening", "members", "patterns", "probing", "seen", "serve", "spies",
-    "state", "stock", "subject", "templates", "trace"
+    "forks", "guard", "inspecting", "kinds", "layout", "listening", "members", "patterns", "probing", "seen", "serve", "spies",
+    "state", "stock", "subject", "surroundings", "templates", "trace"
 ];
 /// Any Python can read this much, and so say that it is too old.
 const START: &str = "import sys
@@ -32,6 +32,8 @@ main()";
 /// It runs outside the sandbox, so with nothing but the standard library.
 const WHEREABOUTS: &str = "import json, site, sys
 print(json.dumps([sys.executable, sys.base_prefix, site.getuserbase(), site.getusersitepackages()]))";
+/// Of an installation, whose root may be the home folder.
+const OWN_FOLDERS: [&str; 4] = ["bin", "lib", "lib64", "share/zoneinfo"];
 const ENVIRONMENTS: [&str; 3] = [".venv", "venv", "env"];
 
 pub struct Interpreter {
@@ -85,7 +87,8 @@ impl Interpreter {
             let home = settings.lines().filter_map(|it| it.split_once('=')).find(|it| it.0.trim() == "home");
             let real = program.canonicalize().map_err(Error::at(program))?;
             let homes = home.map(|it| Path::new(it.1.trim())).into_iter().chain(real.parent());
-            let own = homes.filter(|it| it.ends_with("bin")).flat_map(|it| [it.into(), it.with_file_name("lib")]);
+            let own =
+                homes.filter(|it| it.ends_with("bin")).flat_map(|it| OWN_FOLDERS.map(|name| it.with_file_name(name)));
             let readable = own.chain([environment.into()]).collect();
             return Ok(Self { program: program.into(), readable, user_base: None });
         }
@@ -94,7 +97,7 @@ impl Interpreter {
         let Some([program, prefix, user_base, user_packages]) = answer else {
             refuse!("{} does not answer as Python 3 does: {}", program.display(), printed.trim());
         };
-        let readable = vec![prefix.join("bin"), prefix.join("lib"), program.clone(), user_packages];
+        let readable = OWN_FOLDERS.iter().map(|it| prefix.join(it)).chain([program.clone(), user_packages]).collect();
         Ok(Self { program, readable, user_base: Some(user_base) })
     }
 

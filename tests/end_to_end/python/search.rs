@@ -5,9 +5,11 @@ use crate::support::{Desk, column, snapshot};
 
 /// Each function needs another kind of statement, type or distance.
 const KINDS: &str = r#"from __future__ import annotations
-import abc, asyncio, contextlib, enum, functools, re, zlib
+import threading, abc, asyncio, contextlib, enum, functools, re, zlib
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Optional, Protocol, TypedDict
+
+threading.Thread(target=threading.Event().wait, daemon=True).start()
 
 class Size(enum.Enum):
     SMALL = 1
@@ -86,7 +88,7 @@ def shaped(value):
             return "pair"
         case str() if value.isupper():
             return "loud"
-        case _:
+        case _ as other:
             return "other"
 
 def heavy(scale: Scale, conf: Conf, p: Optional[Point] = None):
@@ -117,6 +119,22 @@ def opened(strict: bool):
     finally:
         if strict:
             print("closed")
+
+@contextlib.asynccontextmanager
+async def session(strict: bool):
+    if strict:
+        yield 1
+    else:
+        yield 2
+
+class Lazy:  # pragma: no cover
+    def __getattr__(self, name):
+        raise RuntimeError("Working outside of a request")
+
+request = Lazy()
+
+if False:
+    request = None
 
 def retry(times: int):
     def wrap(f):

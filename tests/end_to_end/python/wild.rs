@@ -16,6 +16,8 @@ fn what_is_stopped_costs_one_test_and_is_reported_and_never_exported() {
         ("ask", "input()".into(), "it reads the standard input"),
         ("litter", "with contextlib.suppress(BaseException): open(__file__, 'w')".into(), "it changes a file"),
         ("nap", "time.sleep(100)".into(), "it waits"),
+        ("doze", "asyncio.run(asyncio.sleep(0.3))".into(), "it waits"),
+        ("close", "sys.stdout.close()".into(), "it changes a setting of the process"),
         ("hoard", "bytearray(1 << 33)".into(), "it runs out of memory"),
         (
             "phone",
@@ -29,7 +31,7 @@ fn what_is_stopped_costs_one_test_and_is_reported_and_never_exported() {
     let others = function("leave", "sys.exit(3)") + &function("shout", "os.write(1, b'{}\\n')");
     desk.write(
         "shop/wild.py",
-        format!("import contextlib, ctypes, itertools, os, re, socket, sys, time\n{functions}{others}"),
+        format!("import asyncio, contextlib, ctypes, itertools, os, re, socket, sys, time\n{functions}{others}"),
     );
     let before = snapshot(&desk, "shop");
     let found = desk.json(&format!("{} --executions 1500 --timeout 1", searching("shop")));
@@ -51,7 +53,7 @@ fn what_is_stopped_costs_one_test_and_is_reported_and_never_exported() {
 #[test]
 fn state_is_put_back_and_nothing_is_asserted_that_the_day_or_chance_decides() {
     let desk = Desk::empty();
-    let source = "import datetime, random, sys
+    let source = "import datetime, logging, random, sys
 SEEN = []
 class Counter:
     made = 0
@@ -70,6 +72,9 @@ def order():
     return list({'a', 'b', 'c'})
 def words():
     return len(sys.argv)
+def level():
+    logging.basicConfig(level=10)
+    return logging.root.level
 ";
     desk.write("shop/moody.py", source);
     let own =
@@ -78,7 +83,7 @@ def words():
     let found = desk.json(&format!("{} --executions 500", searching("shop")));
     let file = desk.read("generated-tests/test_moody_search.py");
     assert!(found["line_coverage"] == 1.0 && file.contains(".number == 1"), "{file}");
-    for call in ["luck()", "year()", "order()", "words()"] {
+    for call in ["luck()", "year()", "order()", "words()", "level()"] {
         assert!(file.contains(&format!("\n    {call}\n")), "{call}\n{file}");
     }
     pytest(&desk, "shop", &["generated-tests", "test_own.py"]);

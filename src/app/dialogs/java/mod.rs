@@ -1,4 +1,4 @@
-//! The forms that run Java, and the question that comes before a build.
+//! The forms that run a project, and the question that comes before a build.
 
 mod advanced;
 mod consent;
@@ -12,7 +12,7 @@ pub use advanced::Advanced;
 pub use consent::Consent;
 pub use project::Project;
 pub use propose::Propose;
-pub use search::Search;
+pub use search::{Search, language_of};
 pub use test::Test;
 pub use verify::Verify;
 

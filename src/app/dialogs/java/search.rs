@@ -187,7 +187,7 @@ impl Search {
 }
 
 /// The folders on the way to a project say nothing, so it has to hold a build file or Python of its own.
-fn language_of(folder: &Path) -> Option<Language> {
+pub fn language_of(folder: &Path) -> Option<Language> {
     let entries: Vec<_> = folder.read_dir().ok()?.take(1000).flatten().map(|it| it.file_name()).collect();
     let has = |ends: &[&str]| entries.iter().any(|name| ends.iter().any(|it| name.to_string_lossy().ends_with(it)));
     let is_project = has(&["pom.xml", ".gradle", ".gradle.kts", ".java", "pyproject.toml", ".py"]);

@@ -39,6 +39,13 @@ async def collect(items):
     return found
 "#;
 
+const ENTERING: &str = "
+
+async def enter(manager):
+    async with manager as value:
+        return value
+";
+
 pub struct File {
     pub text: String,
     /// Each case's function, and its lines.
@@ -87,7 +94,9 @@ pub fn file(cases: &[Case], catalogue: &Catalogue, module: &str) -> File {
         tests.push((name, first..code.lines().count() as u32));
         assertions += body.assertions;
     }
-    let helpers = restoring(cases) + if code.contains(&marked("", "collect")) { COLLECTING } else { "" };
+    let helpers =
+        [("collect", COLLECTING), ("enter", ENTERING)].into_iter().filter(|it| code.contains(&marked("", it.0)));
+    let helpers = helpers.fold(restoring(cases), |all, it| all + it.1);
     let (whole, imports) = shortened(&(helpers.clone() + &code));
     // The standard library, pytest and the project, each with plain imports first.
     let package = |name: &str| name.split('.').next().unwrap_or_default().to_owned();

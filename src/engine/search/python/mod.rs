@@ -66,11 +66,12 @@ impl site::Site for Site<'_> {
         let (subject, eavesdrops) = (&project.subjects[at], !recipe.is_published());
         let launcher = Launcher { interpreter, project, subject, settings: &request.settings, eavesdrops };
         let mut worker = launcher.start(0, true)?;
-        let Some(Description { units, goals, own, nearby, examples, addition, names }) =
+        let Some(Description { units, goals, own, nearby, examples, addition, names, warnings }) =
             worker.ask("describe", &(), 100)?.description
         else {
             refuse!("the worker did not describe it");
         };
+        record.warnings = warnings;
         let (goals, mut catalogue) = (Goals::new(units, goals), Catalogue::default());
         catalogue.add(&addition);
         if !catalogue.entries.iter().any(|&it| catalogue.callables[it].role == Role::Target) {

@@ -48,6 +48,9 @@ fn named(folder: &Folder, name: &str, place: &Path) -> Result<Module> {
     if let Some(module) = folder.named(name) {
         return Ok(module);
     }
+    if place.join(name).is_file() {
+        refuse!("Python cannot import {name}: a module's path is made of names, and ends with .py");
+    }
     let (mut all, end): (Vec<_>, _) = (folder.modules().collect(), format!(".{}", name.to_lowercase()));
     let like: Vec<_> = all.iter().filter(|it| format!(".{}", it.name.to_lowercase()).ends_with(&end)).collect();
     match like[..] {

@@ -13,8 +13,8 @@ const MARKS: [char; 2] = ['\u{3}', '\u{4}'];
 
 /// No variable or import hides a name that our own code uses.
 #[rustfmt::skip]
-pub const RESERVED: [&str; 36] = [
-    "abs", "bool", "bytearray", "bytes", "callable", "collect", "complex", "delattr", "dict", "float", "format",
+pub const RESERVED: [&str; 37] = [
+    "abs", "bool", "bytearray", "bytes", "callable", "collect", "complex", "delattr", "dict", "enter", "float", "format",
     "frozenset", "getattr", "hash", "id", "input", "int", "isinstance", "iter", "len", "list", "math", "next", "object",
     "pytest", "range", "repr", "restore_state", "reversed", "set", "setattr", "slice", "str", "tuple", "type", "vars",
 ];
@@ -43,7 +43,7 @@ pub fn snake(name: &str) -> String {
         let is_capital = letter.is_uppercase() && (!before.is_uppercase() || after.is_lowercase());
         let is_count = letter.is_ascii_digit() && ["eturns", "inus", " of"].iter().any(|it| words.ends_with(it));
         words.extend((is_capital || is_count).then_some(' '));
-        words.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+        words.extend(if letter.is_alphabetic() || letter.is_ascii_digit() { letter } else { ' ' }.to_lowercase());
     }
     words.split_whitespace().collect::<Vec<_>>().join("_")
 }

@@ -33,6 +33,7 @@ pub struct Description {
     /// The code of each docstring's examples.
     pub examples: Vec<String>,
     pub addition: Addition,
+    pub warnings: Vec<String>,
     /// The module's names and the built-in ones, as a test writes them.
     pub names: BTreeMap<String, String>,
 }
@@ -70,7 +71,7 @@ pub struct Worker {
 }
 
 impl Launcher<'_> {
-    /// Each `variant` orders sets in another way, and each odd one is in another time zone.
+    /// Each `variant` orders sets in another way, and each odd one is in another time zone and looks like pytest.
     pub fn start(&self, variant: u64, is_probed: bool) -> Result<Worker> {
         let (module, seed) = (&self.subject.module, variant.to_string());
         let environment = [("PYTHONHASHSEED", &*seed), ("TZ", if variant % 2 == 1 { "NPT-5:45" } else { "UTC0" })];
@@ -78,7 +79,8 @@ impl Launcher<'_> {
         let seconds = self.settings.seconds.unwrap_or(TEST_SECONDS);
         let setup = json!({
             "token": token, "module": module.name, "root": module.root.to_string_lossy(),
-            "file": module.file.to_string_lossy(), "patience": seconds, "probed": is_probed, "eavesdrops": self.eavesdrops,
+            "file": module.file.to_string_lossy(), "patience": seconds, "probed": is_probed,
+            "foreign": variant % 2 == 1, "eavesdrops": self.eavesdrops,
             "paths": self.project.paths.iter().map(|it| it.to_string_lossy()).collect::<Vec<_>>(),
         });
         let mut worker = Worker { channel, patience: Duration::from_secs(seconds), given: Bits::default() };
