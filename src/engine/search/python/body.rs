@@ -71,7 +71,6 @@ fn without_absent(code: &str) -> String {
 /// The first words of a message, which need no escape in a regular expression.
 fn opening(message: &str) -> Option<String> {
     let prose = message.split(|it: char| !it.is_ascii_alphabetic() && it != ' ').next()?;
-    // The last word may be cut short, or be data.
     let words: Vec<_> = prose.split(' ').take(8).take_while(|it| !it.is_empty()).collect();
     (words.len() > 1).then(|| quoted(&words.join(" "), false))
 }
