@@ -1,11 +1,15 @@
 //! Putting sequences of different lengths together.
 
-use crate::engine::Result;
+use super::GPU_IS_FULL;
+use super::kernel::BAND;
+use super::nn::{Keeping, Sight};
+use crate::engine::{Error, Result};
 use candle_core::{Device, Tensor};
+use rayon::prelude::*;
 
 /// The padded tokens of one pass through an encoder. On the CPU, more would only overflow its caches.
 pub fn tokens_a_pass(device: &Device) -> usize {
-    if device.is_cpu() { 512 } else { 16_384 }
+    if device.is_cpu() { 2 * BAND } else { 16_384 }
 }
 
 /// The places of the sequences, longest first, so that neighbours need little padding.
@@ -40,4 +44,61 @@ pub fn padded(rows: &[&[u32]], device: &Device) -> Result<Tensor> {
     let width = lengths(rows).into_iter().max().unwrap_or(0);
     let ids = rows.iter().flat_map(|row| row.iter().copied().chain(std::iter::repeat(0)).take(width));
     Ok(Tensor::from_vec(ids.collect(), (rows.len(), width), device)?)
+}
+
+/// The tokens of an encoder's pass, and what they see. For the kernels they are one row, with no padding.
+pub fn together(rows: &[&[u32]], keeping: Keeping, device: &Device) -> Result<(Tensor, Sight)> {
+    let lengths = lengths(rows);
+    if !keeping.pads() {
+        return Ok((padded(&[&rows.concat()], device)?, Sight::whole(lengths.iter().copied(), &lengths)));
+    }
+    let ids = padded(rows, device)?;
+    let sight = Sight::whole(std::iter::repeat(ids.dim(1)?), &lengths);
+    Ok((ids, sight))
+}
+
+/// Does independent passes. On the CPU each thread takes its own, which stays in its cache and waits for no other.
+pub fn passes<T: Sync, R: Send>(
+    runs: &[&[T]],
+    device: &Device,
+    pass: impl Fn(&[T]) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    if device.is_cpu() { runs.par_iter().with_max_len(1).map(|run| pass(run)).collect() } else { fitting(runs, pass) }
+}
+
+/// Does the runs in turn. One that is too large for a GPU's memory is cut in half, and no later one is larger than that.
+pub fn fitting<T, R>(runs: &[&[T]], mut work: impl FnMut(&[T]) -> Result<R>) -> Result<Vec<R>> {
+    let (mut results, mut halvings) = (Vec::new(), 0);
+    for run in runs {
+        let mut rest = *run;
+        while !rest.is_empty() {
+            let (part, later) = rest.split_at(run.len().div_ceil(1 << halvings).min(rest.len()));
+            match work(part) {
+                Err(Error::Input(cause)) if cause == GPU_IS_FULL && part.len() > 1 => halvings += 1,
+                result => (_, rest) = (results.push(result?), later),
+            }
+        }
+    }
+    Ok(results)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_that_fills_the_memory_is_halved_until_it_fits_or_is_one_item() {
+        let (items, mut failures): (Vec<_>, _) = ((0..16).collect(), 0);
+        let mut within = |room: usize| {
+            fitting(&[&items[..9], &items[9..]], |part| {
+                failures += usize::from(part.len() > room);
+                let full = || candle_core::Error::msg("DriverError(CUDA_ERROR_OUT_OF_MEMORY)").into();
+                (part.len() <= room).then(|| part.to_vec()).ok_or_else(full)
+            })
+        };
+        let parts = within(3).unwrap();
+        assert_eq!((parts.concat(), parts.len()), (items.clone(), 7));
+        assert!(within(0).unwrap_err().to_string().contains("ran out of memory"));
+        assert_eq!(failures, 2 + 5);
+    }
 }

@@ -1,66 +1,13 @@
 //! The keys and values of tokens that have been read or written.
 //!
-//! A prompt has one line of slots in each layer. Its own tokens come first, and then, step by step,
-//! a slot for each of its beams or samples. A sequence is a list of slots and a mask hides the
-//! others, so the prompt is stored once, and reordering beams copies nothing.
+//! In each layer, a prompt has slots for its own tokens, which all its sequences share. Then, step by step, each of its
+//! beams or samples gets a slot. A sequence is a list of such slots, so the prompt is stored once, and reordering beams
+//! copies nothing.
 
-use super::nn;
+use super::kernel::Seen;
+use super::nn::{Sight, Slots};
 use crate::engine::Result;
 use candle_core::{Device, Tensor};
-
-/// One layer's keys and values, each as (prompt, head, slot, size).
-#[derive(Clone, Default)]
-pub struct Slots {
-    stored: Option<[Tensor; 2]>,
-    used: usize,
-}
-
-impl Slots {
-    /// Adds slots, and gives all that are in use.
-    pub fn append(&mut self, new: [Tensor; 2]) -> Result<[Tensor; 2]> {
-        let (start, added) = (self.used, new[0].dim(2)?);
-        self.used += added;
-        let Some(stored) = &mut self.stored else { return Ok(self.stored.insert(new).clone()) };
-        for (stored, new) in stored.iter_mut().zip(&new) {
-            if stored.dim(2)? < self.used {
-                let room = self.used + (self.used / 4).max(added.min(16) * 32);
-                *stored = widen(&stored.narrow(2, 0, start)?, room)?;
-            }
-            stored.slice_set(new, 2, start)?;
-        }
-        self.in_use()
-    }
-
-    /// Joins batches, each with the slots of every layer. The result has no room to spare, so
-    /// its clones part ways when they are first appended to.
-    pub fn join(batches: &[Vec<Self>]) -> Result<Vec<Self>> {
-        let layer = |at: usize| {
-            let used = batches.iter().map(|layers| layers[at].used).max().unwrap_or(0);
-            let half = |half: usize| -> Result<Tensor> {
-                let parts = batches.iter().filter_map(|layers| Some((layers[at].stored.as_ref()?, layers[at].used)));
-                let parts = parts.map(|(stored, filled)| widen(&stored[half].narrow(2, 0, filled)?, used));
-                Ok(Tensor::cat(&parts.collect::<Result<Vec<_>>>()?, 0)?)
-            };
-            Ok(Self { stored: Some([half(0)?, half(1)?]), used })
-        };
-        (0..batches.first().map_or(0, Vec::len)).map(layer).collect()
-    }
-
-    pub fn in_use(&self) -> Result<[Tensor; 2]> {
-        let [keys, values] = self.stored.as_ref().ok_or_else(|| candle_core::Error::msg("the cache is empty"))?;
-        Ok([keys.narrow(2, 0, self.used)?, values.narrow(2, 0, self.used)?])
-    }
-}
-
-fn widen(x: &Tensor, slots: usize) -> Result<Tensor> {
-    let (batch, heads, filled, size) = x.dims4()?;
-    if filled == slots {
-        return Ok(x.contiguous()?);
-    }
-    let wider = Tensor::zeros((batch, heads, slots, size), x.dtype(), x.device())?;
-    wider.slice_set(&x.contiguous()?, 2, 0)?;
-    Ok(wider)
-}
 
 /// A sequence of the next step: one of the last step's, and a token more.
 #[derive(Clone, Copy)]
@@ -70,77 +17,71 @@ pub struct Branch {
 }
 
 #[derive(Clone)]
-struct Prompt {
-    /// The leading slots, which all its sequences see.
-    shared: usize,
-    /// The later slots of each sequence.
-    sequences: Vec<Vec<usize>>,
-}
-
-#[derive(Clone)]
 pub struct Cache {
     /// For self-attention, by layer.
     pub own: Vec<Slots>,
     /// For cross-attention, by layer, with the length of each prompt's input. A decoder has no such layers.
     pub cross: Vec<Slots>,
     pub input_lengths: Vec<usize>,
-    /// The position of each slot's token, for the prompt with the most shared slots.
-    pub slot_positions: Vec<usize>,
-    prompts: Vec<Prompt>,
+    /// With the sequences of the last step.
+    prompts: Vec<Seen>,
+    /// In a padded batch, the most shared slots that a prompt has had.
+    padded_to: Option<usize>,
 }
 
 /// What a network needs to take every sequence one token on.
 pub struct Step {
-    /// (prompt, sequence)
+    /// As (prompt, sequence), or as one row if the prompts differ in their numbers of sequences.
     pub tokens: Tensor,
-    /// (prompt, sequence, slot)
-    pub mask: Tensor,
-    /// The position of each prompt's new tokens.
-    pub positions: Vec<usize>,
+    pub sight: Sight,
 }
 
 impl Cache {
     /// Each prompt starts with one sequence, made of its `shared` slots of `own`.
     pub fn new(own: Vec<Slots>, shared: &[usize], cross: Vec<Slots>, input_lengths: Vec<usize>) -> Self {
-        let prompts = shared.iter().map(|&shared| Prompt { shared, sequences: vec![Vec::new()] }).collect();
-        let slot_positions = (0..shared.iter().copied().max().unwrap_or(0)).collect();
-        Self { own, cross, input_lengths, slot_positions, prompts }
+        let prompts = shared.iter().map(|&shared| Seen { tokens: 1, shared, own: vec![Vec::new()] }).collect();
+        let padded_to = shared.iter().copied().max().filter(|_| matches!(own[0], Slots::Tensors { .. }));
+        Self { own, cross, input_lengths, prompts, padded_to }
     }
 
-    /// Replaces each prompt's sequences by its branches. A prompt with none leaves the batch, and
-    /// one with fewer than the others repeats its last.
-    pub fn advance(&mut self, branches: &[Vec<Branch>], device: &Device) -> Result<Step> {
+    /// Replaces each prompt's sequences by its branches. A prompt with none leaves the batch. In a padded batch, one
+    /// with fewer than the others repeats its last.
+    ///
+    /// `draft` is for a single branch. Each of its tokens makes one more sequence, from the one before.
+    pub fn advance(&mut self, branches: &[Vec<Branch>], draft: &[u32], device: &Device) -> Result<Step> {
         let staying: Vec<_> = (0..branches.len()).filter(|&at| !branches[at].is_empty()).collect();
         if staying.len() < branches.len() {
-            self.keep(&staying, device)?;
+            self.keep(&staying)?;
         }
-        let (first, width) = (self.slot_positions.len(), branches.iter().map(Vec::len).max().unwrap_or(0));
-        self.slot_positions.resize(first + width, self.slot_positions.last().map_or(0, |last| last + 1));
-        let (mut tokens, mut positions) = (Vec::new(), Vec::new());
-        for (prompt, &at) in self.prompts.iter_mut().zip(&staying) {
-            positions.push(prompt.shared + prompt.sequences[0].len());
-            let grow = |row: usize| {
-                let branch = branches[at][row.min(branches[at].len() - 1)];
-                tokens.push(branch.token);
-                [&prompt.sequences[branch.parent][..], &[first + row]].concat()
+        let (widest, mut tokens) = (branches.iter().map(Vec::len).max().unwrap_or(0), Vec::new());
+        for (prompt, branches) in self.prompts.iter_mut().zip(staying.iter().map(|&at| &branches[at])) {
+            // Without padding, the slots after those of every parent are free again.
+            let (width, last) = match self.padded_to {
+                Some(_) => (widest, prompt.own.last().and_then(|own| own.last())),
+                None => (branches.len(), branches.iter().filter_map(|branch| prompt.own[branch.parent].last()).max()),
             };
-            prompt.sequences = (0..width).map(grow).collect();
+            let (first, mut sequences) = (last.map_or(0, |last| last + 1), Vec::<Vec<_>>::new());
+            for row in 0..width {
+                let branch = branches[row.min(branches.len() - 1)];
+                tokens.push(branch.token);
+                sequences.push([&prompt.own[branch.parent][..], &[first + row]].concat());
+            }
+            for row in width..width + draft.len() {
+                sequences.push([&sequences[row - 1][..], &[first + row]].concat());
+            }
+            tokens.extend(draft);
+            (prompt.tokens, prompt.own) = (sequences.len(), sequences);
         }
-        let mask = nn::mask((staying.len(), width, first + width), device, |at, row| {
-            (0..self.prompts[at].shared).chain(self.prompts[at].sequences[row].iter().copied())
-        })?;
-        Ok(Step { tokens: Tensor::from_vec(tokens, (staying.len(), width), device)?, mask, positions })
+        let even = self.prompts.iter().all(|prompt| prompt.tokens == self.prompts[0].tokens);
+        let tokens = Tensor::from_vec(tokens, (if even { staying.len() } else { 1 }, ()), device)?;
+        Ok(Step { tokens, sight: Sight::step(self.prompts.clone(), self.padded_to.unwrap_or(0)) })
     }
 
-    fn keep(&mut self, staying: &[usize], device: &Device) -> Result<()> {
-        self.prompts = staying.iter().map(|&at| self.prompts[at].clone()).collect();
+    fn keep(&mut self, staying: &[usize]) -> Result<()> {
+        self.prompts = staying.iter().map(|&at| std::mem::take(&mut self.prompts[at])).collect();
         self.input_lengths = staying.iter().map(|&at| self.input_lengths[at]).collect();
         let longest = self.input_lengths.iter().copied().max().unwrap_or(0);
-        self.cross.iter_mut().for_each(|slots| slots.used = longest);
-        let rows = Tensor::from_iter(staying.iter().map(|&at| at as u32), device)?;
-        for stored in self.own.iter_mut().chain(&mut self.cross).flat_map(|slots| &mut slots.stored).flatten() {
-            *stored = stored.index_select(&rows, 0)?;
-        }
-        Ok(())
+        self.cross.iter_mut().for_each(|slots| slots.truncate(longest));
+        self.own.iter_mut().chain(&mut self.cross).try_for_each(|slots| slots.keep(staying))
     }
 }

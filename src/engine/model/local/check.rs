@@ -171,7 +171,7 @@ fn timed(
 }
 
 /// The logits of some steps in which beams cross and a prompt leaves, and a map of attention.
-fn write(network: &dyn Network, prompts: &[&[u32]], progress: &Progress) -> Result<Vec<Tensor>> {
+pub fn write(network: &dyn Network, prompts: &[&[u32]], progress: &Progress) -> Result<Vec<Tensor>> {
     let (mut cache, logits) = network.read(prompts, progress)?;
     let mut outputs = vec![logits, network.attention(prompts[1], prompts[0], progress)?];
     for turn in 0..8 {
@@ -182,7 +182,7 @@ fn write(network: &dyn Network, prompts: &[&[u32]], progress: &Progress) -> Resu
         if turn == 4 {
             branches[1].clear();
         }
-        let step = cache.advance(&branches, network.device())?;
+        let step = cache.advance(&branches, &[], network.device())?;
         outputs.push(network.step(&mut cache, &step, progress)?);
     }
     Ok(outputs)

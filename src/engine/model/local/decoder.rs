@@ -1,18 +1,22 @@
 //! Llama (Touvron et al., 2023), and Qwen2, which differs from it by three biases.
 
 use super::batch;
-use super::cache::{Cache, Slots, Step};
+use super::cache::{Cache, Step};
 use super::files::Weights;
 use super::generate::{Network, Sizes};
-use super::nn::{self, Activation, Attend, FeedForward, Linear, Matrix, Norm, Pass, residual, split_heads};
+use super::kernel::BAND;
+use super::nn::{
+    Activation, Attend, FeedForward, Keeping, Keys, Linear, Matrix, Norm, Pass, Rope, RopeConfig, Sight, Slots,
+    residual,
+};
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
 use candle_core::{DType, Device, Tensor};
-use candle_nn::rotary_emb;
 use serde::Deserialize;
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 /// Cancel is checked twice in a layer, so a layer takes at most this many multiplications at a time on the CPU.
 const WORK_A_LAYER: usize = 4_000_000_000;
@@ -35,74 +39,8 @@ pub struct Config {
     mlp_bias: Option<bool>,
     use_sliding_window: Option<bool>,
     sliding_window: Option<usize>,
-    rope_theta: Option<f32>,
-    rope_scaling: Option<RopeConfig>,
-    rope_parameters: Option<RopeConfig>,
-    /// GGUF files of Llama reorder the queries and keys so that neighbours rotate together.
-    #[serde(default)]
-    rope_interleaved: bool,
-}
-
-#[derive(Clone, Default, Deserialize)]
-struct RopeConfig {
-    rope_type: Option<String>,
-    r#type: Option<String>,
-    rope_theta: Option<f32>,
-    factor: Option<f32>,
-    low_freq_factor: Option<f32>,
-    high_freq_factor: Option<f32>,
-    original_max_position_embeddings: Option<f32>,
-}
-
-/// Rotary position embedding (Su et al., 2021).
-struct Rope {
-    /// The angle by which each pair turns from one position to the next.
-    frequencies: Vec<f32>,
-    interleaved: bool,
-}
-
-impl Rope {
-    fn load(weights: &Weights, config: &Config, size: usize) -> Result<Self> {
-        let rope = config.rope_scaling.clone().or(config.rope_parameters.clone()).unwrap_or_default();
-        let (theta, factor) = (rope.rope_theta.or(config.rope_theta).unwrap_or(10_000.0), rope.factor.unwrap_or(1.0));
-        let plain = (0..size / 2).map(|pair| 1.0 / theta.powf((2 * pair) as f32 / size as f32));
-        let mut frequencies: Vec<_> = match rope.rope_type.or(rope.r#type).as_deref() {
-            None | Some("default" | "none") => plain.collect(),
-            Some("linear") => plain.map(|frequency| frequency / factor).collect(),
-            // Pairs that turn rarely in the original window are slowed by `factor`, and fast ones are left alone.
-            Some("llama3") => {
-                let (low, high) = (rope.low_freq_factor.unwrap_or(1.0), rope.high_freq_factor.unwrap_or(4.0));
-                let window = rope.original_max_position_embeddings.unwrap_or(8192.0);
-                let slowed = |frequency: f32| {
-                    let kept = ((window * frequency / std::f32::consts::TAU - low) / (high - low)).clamp(0.0, 1.0);
-                    (1.0 - kept) * frequency / factor + kept * frequency
-                };
-                plain.map(slowed).collect()
-            }
-            Some(kind) => {
-                refuse!("`{kind}` rope scaling is not supported; use the model's release with a shorter window")
-            }
-        };
-        // A GGUF file has Llama 3's scaling as a table of divisors.
-        if weights.has("rope_freqs.weight") {
-            let divisors = weights.exact("rope_freqs.weight", &[size / 2])?.to_vec1::<f32>()?;
-            frequencies.iter_mut().zip(divisors).for_each(|(frequency, divisor)| *frequency /= divisor);
-        }
-        Ok(Self { frequencies, interleaved: config.rope_interleaved })
-    }
-
-    /// The cosines and sines for the tokens of `x`, whose positions are given row by row.
-    fn angles(&self, positions: &[usize], x: &Tensor) -> Result<[Tensor; 2]> {
-        let table = |function: fn(f32) -> f32| {
-            let rows = positions.iter().flat_map(|&at| self.frequencies.iter().map(move |f| function(at as f32 * f)));
-            Tensor::from_iter(rows, x.device())?.reshape((x.dim(0)?, x.dim(1)?, ()))?.to_dtype(x.dtype())
-        };
-        Ok([table(f32::cos)?, table(f32::sin)?])
-    }
-
-    fn turn(&self, x: &Tensor, [cos, sin]: &[Tensor; 2]) -> Result<Tensor> {
-        Ok(if self.interleaved { rotary_emb::rope_i(x, cos, sin) } else { rotary_emb::rope(x, cos, sin) }?)
-    }
+    #[serde(flatten)]
+    rope: RopeConfig,
 }
 
 struct Layer {
@@ -127,6 +65,9 @@ pub struct Decoder {
     sizes: Sizes,
     dtype: DType,
     device: Device,
+    keeping: Keeping,
+    /// The prompt that the kernels read last, with its slots.
+    last_read: Mutex<Option<(Vec<u32>, Vec<Slots>)>>,
 }
 
 impl Decoder {
@@ -168,38 +109,45 @@ impl Decoder {
         let sliding = config.sliding_window.filter(|_| config.use_sliding_window == Some(true));
         let window = config.max_position_embeddings.min(sliding.unwrap_or(usize::MAX));
         Ok(Self {
-            sizes: Sizes { vocabulary, window, layers: layers.len(), heads, slot: 2 * keys },
+            sizes: Sizes {
+                vocabulary,
+                window,
+                layers: layers.len(),
+                heads,
+                slot: 2 * keys,
+                separable: weights.all_packed(),
+            },
             embedding,
             layers,
             norm: norm("model.norm")?,
             head: head.into(),
-            rope: Rope::load(weights, config, head_size)?,
+            rope: Rope::load(weights, &config.rope, head_size)?,
             key_heads,
             head_size,
             weights_a_layer: model * (2 * queries + 2 * keys + 3 * hidden),
             dtype: weights.dtype(),
             device: weights.device().clone(),
+            keeping: weights.keeping(),
+            last_read: Mutex::default(),
         })
     }
 
-    fn forward(
-        &self,
-        tokens: &Tensor,
-        positions: &[usize],
-        mask: &Tensor,
-        slots: &mut [Slots],
-        pass: &mut Pass,
-    ) -> Result<Tensor> {
+    fn empty_slots(&self) -> Vec<Slots> {
+        vec![self.keeping.slots(); self.layers.len()]
+    }
+
+    fn forward(&self, tokens: &Tensor, sight: &Sight, slots: &mut [Slots], pass: &mut Pass) -> Result<Tensor> {
         let mut x = self.embedding.rows(tokens)?.to_dtype(self.dtype)?;
-        let (angles, scale) = (self.rope.angles(positions, &x)?, (self.head_size as f32).sqrt().recip());
+        let angles = self.rope.angles(&sight.positions().collect::<Vec<_>>(), &x)?;
+        let (heads, scale) = (self.sizes.heads, (self.head_size as f32).sqrt().recip());
         for (layer, slots) in self.layers.iter().zip(slots) {
             pass.progress.check()?;
-            let normed = layer.attention_norm.forward(&x)?;
-            let project = |linear: &Linear, heads| split_heads(&linear.forward(&normed)?, heads);
-            let queries = &self.rope.turn(&project(&layer.q, self.sizes.heads)?, &angles)?;
-            let keys = self.rope.turn(&project(&layer.k, self.key_heads)?, &angles)?;
-            let [keys, values] = &slots.append([keys, project(&layer.v, self.key_heads)?])?;
-            let mixed = Attend { queries, keys, values, scale, mask, bias: None, to_input: true }.run(pass)?;
+            let [queries, keys, values] =
+                Linear::each([&layer.q, &layer.k, &layer.v], &layer.attention_norm.forward(&x)?)?;
+            let queries = &self.rope.turn(queries, &angles)?;
+            slots.append([&self.rope.turn(keys, &angles)?, &values], self.key_heads, sight)?;
+            let mixed = Attend { queries, heads, keys: Keys::Kept(slots), sight, scale, bias: None, to_input: true }
+                .run(pass)?;
             x = residual(&x, layer.o.forward(&mixed)?)?;
             x = residual(&x, layer.feed_forward.forward(&layer.feed_forward_norm.forward(&x)?, pass)?)?;
         }
@@ -211,7 +159,7 @@ impl Decoder {
         let mut start = stretch.start;
         std::iter::from_fn(move || {
             let a_token = self.weights_a_layer + 4 * start * self.sizes.heads * self.head_size;
-            let tokens = if self.device.is_cpu() { (WORK_A_LAYER / a_token).clamp(16, 512) / 16 * 16 } else { 512 };
+            let tokens = if self.device.is_cpu() { (WORK_A_LAYER / a_token).clamp(12, BAND) / 12 * 12 } else { 512 };
             let piece = start..stretch.end.min(start + tokens);
             start = piece.end;
             (!piece.is_empty()).then_some(piece)
@@ -220,9 +168,48 @@ impl Decoder {
 
     /// Reads a piece of each row of `ids`, whose earlier tokens are in `slots`.
     fn read_piece(&self, ids: &Tensor, piece: Range<usize>, slots: &mut [Slots], pass: &mut Pass) -> Result<Tensor> {
-        let mask = nn::causal_mask(ids.dim(0)?, piece.start, piece.len(), &self.device)?;
         let tokens = ids.narrow(1, piece.start, piece.len())?.contiguous()?;
-        self.forward(&tokens, &piece.collect::<Vec<_>>().repeat(ids.dim(0)?), &mask, slots, pass)
+        self.forward(&tokens, &Sight::causal(ids.dim(0)?, piece.start, piece.len()), slots, pass)
+    }
+
+    /// Reads prompts of which `slots` hold the first `known` tokens, and gives the state of each one's last token.
+    fn read_on(&self, prompts: &[&[u32]], known: usize, slots: &mut [Slots], progress: &Progress) -> Result<Tensor> {
+        let (ids, mut last) = (batch::padded(prompts, &self.device)?, vec![None; prompts.len()]);
+        for piece in self.pieces(known..ids.dim(1)?) {
+            let hidden = self.read_piece(&ids, piece.clone(), slots, &mut Pass::new(progress))?;
+            for (row, prompt) in prompts.iter().enumerate().filter(|(_, prompt)| piece.contains(&(prompt.len() - 1))) {
+                last[row] =
+                    Some(hidden.narrow(0, row, 1)?.narrow(1, prompt.len() - 1 - piece.start, 1)?.force_contiguous()?);
+            }
+        }
+        Ok(Tensor::cat(&last.into_iter().flatten().collect::<Vec<_>>(), 0)?)
+    }
+
+    /// No token sees the padding after it, and the cache's mask hides that from what is written.
+    fn read_together(&self, prompts: &[&[u32]], progress: &Progress) -> Result<Vec<(Vec<Slots>, Tensor)>> {
+        let read = |run| {
+            let mut slots = self.empty_slots();
+            self.read_on(run, 0, &mut slots, progress).map(|states| (slots, states))
+        };
+        batch::runs(prompts, batch::tokens_a_pass(&self.device), |ids| ids.len()).into_iter().map(read).collect()
+    }
+
+    /// Each prompt shares the slots of as much of the one before as it begins with. In the order of a dictionary, that is
+    /// the most that it has in common with any.
+    fn read_in_turn(&self, prompts: &[&[u32]], progress: &Progress) -> Result<Vec<(Vec<Slots>, Tensor)>> {
+        let last_read = || self.last_read.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut order, mut read): (Vec<_>, _) = ((0..prompts.len()).collect(), vec![None; prompts.len()]);
+        order.sort_by_key(|&at| prompts[at]);
+        for at in order {
+            let last = last_read().take();
+            let (prompt, (last, mut slots)) = (prompts[at], last.unwrap_or_else(|| (Vec::new(), self.empty_slots())));
+            let known = last.iter().zip(&prompt[..prompt.len() - 1]).take_while(|(last, id)| last == id).count();
+            slots.iter_mut().for_each(|slots| slots.truncate(known));
+            let state = self.read_on(&[prompt], known, &mut slots, progress)?;
+            *last_read() = self.sizes.separable.then(|| (prompt.to_vec(), slots.clone()));
+            read[at] = Some((slots, state));
+        }
+        Ok(read.into_iter().flatten().collect())
     }
 
     fn logits(&self, hidden: &Tensor) -> Result<Tensor> {
@@ -239,38 +226,22 @@ impl Network for Decoder {
         &self.device
     }
 
-    /// The CPU's kernels read prompts one at a time, which wastes no work on padding. A GPU reads them together:
-    /// no token sees the padding after it, and the cache's mask hides that from what is written.
     fn read(&self, prompts: &[&[u32]], progress: &Progress) -> Result<(Cache, Tensor)> {
-        let (mut slots, mut states) = (Vec::new(), Vec::new());
-        let alone = self.device.is_cpu() && self.dtype == DType::F32;
-        for run in batch::runs(prompts, if alone { 0 } else { batch::tokens_a_pass(&self.device) }, |ids| ids.len()) {
-            let (mut own, mut last) = (vec![Slots::default(); self.layers.len()], vec![None; run.len()]);
-            let ids = batch::padded(run, &self.device)?;
-            for piece in self.pieces(0..ids.dim(1)?) {
-                let hidden = self.read_piece(&ids, piece.clone(), &mut own, &mut Pass::new(progress))?;
-                for (row, prompt) in run.iter().enumerate().filter(|(_, prompt)| piece.contains(&(prompt.len() - 1))) {
-                    last[row] = Some(hidden.narrow(0, row, 1)?.narrow(1, prompt.len() - 1 - piece.start, 1)?);
-                }
-            }
-            states.extend(last.into_iter().flatten());
-            slots.push(own);
-        }
+        let read = if self.keeping.pads() { Self::read_together } else { Self::read_in_turn };
+        let (slots, states): (_, Vec<_>) = read(self, prompts, progress)?.into_iter().unzip();
         let lengths = batch::lengths(prompts);
-        let cache = Cache::new(Slots::join(&slots)?, &lengths, Vec::new(), lengths.clone());
+        let cache = Cache::new(Slots::join(slots)?, &lengths, Vec::new(), lengths.clone());
         Ok((cache, self.logits(&Tensor::cat(&states, 0)?)?))
     }
 
     fn step(&self, cache: &mut Cache, step: &Step, progress: &Progress) -> Result<Tensor> {
-        let width = step.tokens.dim(1)?;
-        let positions: Vec<_> = step.positions.iter().flat_map(|&at| std::iter::repeat_n(at, width)).collect();
-        self.logits(&self.forward(&step.tokens, &positions, &step.mask, &mut cache.own, &mut Pass::new(progress))?)
+        self.logits(&self.forward(&step.tokens, &step.sight, &mut cache.own, &mut Pass::new(progress))?)
     }
 
     fn attention(&self, prompt: &[u32], output: &[u32], progress: &Progress) -> Result<Tensor> {
         // Each output token is chosen at the position before its own.
         let (ids, first) = (batch::padded(&[&[prompt, output].concat()], &self.device)?, prompt.len() - 1);
-        let mut slots = vec![Slots::default(); self.layers.len()];
+        let mut slots = self.empty_slots();
         for piece in self.pieces(0..first) {
             self.read_piece(&ids, piece, &mut slots, &mut Pass::new(progress))?;
         }

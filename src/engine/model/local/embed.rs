@@ -2,7 +2,7 @@
 
 use super::encoder::{Classifier, Encoder};
 use super::files::{Checkpoint, Weights, missing};
-use super::nn::{self, require_number};
+use super::nn::{Sight, require_number};
 use super::text::{self, require_known};
 use super::{batch, device};
 use crate::engine::Result;
@@ -68,15 +68,16 @@ impl Reader {
             let encoded = items.par_iter().map(encode).collect::<Result<Vec<_>>>()?;
             let lengths: Vec<_> = encoded.iter().map(|(ids, _)| ids.len()).collect();
             let (order, mut results) = (batch::longest_first(&lengths), vec![T::default(); items.len()]);
-            for run in batch::runs(&order, batch::tokens_a_pass(self.encoder.device()), |&at| lengths[at]) {
+            let runs = batch::runs(&order, batch::tokens_a_pass(self.encoder.device()), |&at| lengths[at]);
+            let finished = batch::passes(&runs, self.encoder.device(), |run| {
                 let (ids, segments): (Vec<_>, Vec<_>) =
                     run.iter().map(|&at| (&encoded[at].0[..], &encoded[at].1[..])).unzip();
                 let states = self.encoder.forward(&ids, &segments, progress)?;
                 // Attention spreads a bad number to every token, so the first ones tell.
                 require_number(states.narrow(1, 0, 1)?.to_dtype(DType::F32)?.sum_all()?.to_scalar::<f32>()?.into())?;
-                let finished = finish(&states, &batch::lengths(&ids))?;
-                run.iter().zip(finished).for_each(|(&at, result)| results[at] = result);
-            }
+                finish(&states, &batch::lengths(&ids))
+            })?;
+            order.iter().zip(finished.into_iter().flatten()).for_each(|(&at, result)| results[at] = result);
             Ok(results)
         })
     }
@@ -120,7 +121,10 @@ impl Pooling {
     fn of_batch(self, states: &Tensor, lengths: &[usize]) -> Result<Tensor> {
         let ((count, longest, _), device) = (states.dims3()?, states.device());
         let share: fn(usize, usize) -> f32 = match self {
-            Self::Max => return Ok(states.broadcast_add(&nn::padding_mask(lengths, device)?.t()?)?.max(1)?),
+            Self::Max => {
+                let sight = Sight::whole(std::iter::repeat(longest), lengths);
+                return Ok(states.broadcast_add(&sight.mask(longest, device)?.t()?)?.max(1)?);
+            }
             Self::First => |at, _| f32::from(at == 0),
             Self::Mean => |at, length| f32::from(at < length) / length as f32,
             Self::MeanByRoot => |at, length| f32::from(at < length) / (length as f32).sqrt(),

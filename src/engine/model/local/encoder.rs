@@ -3,7 +3,7 @@
 
 use super::batch;
 use super::files::Weights;
-use super::nn::{self, Activation, Attend, FeedForward, Linear, Norm, Pass, residual, split_heads};
+use super::nn::{Activation, Attend, FeedForward, Keeping, Keys, Linear, Norm, Pass, residual};
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
@@ -69,6 +69,7 @@ pub struct Encoder {
     norm: Norm,
     layers: Vec<Layer>,
     heads: usize,
+    keeping: Keeping,
 }
 
 impl Encoder {
@@ -116,6 +117,7 @@ impl Encoder {
             norm: norm(&format!("{prefix}embeddings.LayerNorm"))?,
             layers: (0..config.num_hidden_layers.get()).map(layer).collect::<Result<_>>()?,
             heads,
+            keeping: weights.keeping(),
         })
     }
 
@@ -133,25 +135,37 @@ impl Encoder {
 
     /// The last state of each token, as (text, token, size). `segments` tells the two texts of a pair apart.
     pub fn forward(&self, ids: &[&[u32]], segments: &[&[u32]], progress: &Progress) -> Result<Tensor> {
-        let look_up = |table: &Tensor, ids: Tensor| table.index_select(&ids.flatten_all()?, 0);
-        let mut x = look_up(&self.words, batch::padded(ids, self.device())?)?;
+        let (device, heads, pass) = (self.device(), self.heads, &mut Pass::new(progress));
+        let (words, sight) = &batch::together(ids, self.keeping, device)?;
+        let look_up = |table: &Tensor, ids: &Tensor| {
+            table.index_select(&ids.flatten_all()?, 0)?.reshape((words.dim(0)?, words.dim(1)?, ()))
+        };
+        let mut x = look_up(&self.words, words)?;
         if let Some(table) = &self.segments {
-            let segments = batch::padded(segments, &Device::Cpu)?.minimum(table.dim(0)? as u32 - 1)?;
-            x = residual(&x, look_up(table, segments.to_device(self.device())?)?)?;
+            let segments =
+                batch::together(segments, self.keeping, &Device::Cpu)?.0.minimum(table.dim(0)? as u32 - 1)?;
+            x = residual(&x, look_up(table, &segments.to_device(device)?)?)?;
         }
-        let x = x.reshape((ids.len(), (), self.words.dim(1)?))?;
-        let mut x = self.norm.forward(&x.broadcast_add(&self.positions.narrow(0, 0, x.dim(1)?)?)?)?;
-        let (mask, pass) = (&nn::padding_mask(&batch::lengths(ids), self.device())?, &mut Pass::new(progress));
-        let scale = ((x.dim(2)? / self.heads) as f32).sqrt().recip();
+        let positions = Tensor::from_iter(sight.positions().map(|at| at as u32), device)?;
+        let mut x = self.norm.forward(&residual(&x, look_up(&self.positions, &positions)?)?)?;
+        let scale = ((x.dim(2)? / heads) as f32).sqrt().recip();
         for layer in &self.layers {
             progress.check()?;
-            let project = |linear: &Linear| split_heads(&linear.forward(&x)?, self.heads);
-            let (queries, keys, values) = (&project(&layer.q)?, &project(&layer.k)?, &project(&layer.v)?);
-            let mixed = Attend { queries, keys, values, scale, mask, bias: None, to_input: false }.run(pass)?;
+            let [queries, keys, values] = &Linear::each([&layer.q, &layer.k, &layer.v], &x)?;
+            let keys = Keys::Fresh([keys, values], self.keeping);
+            let mixed = Attend { queries, heads, keys, sight, scale, bias: None, to_input: false }.run(pass)?;
             x = layer.attention_norm.forward(&residual(&x, layer.o.forward(&mixed)?)?)?;
             x = layer.feed_forward_norm.forward(&residual(&x, layer.feed_forward.forward(&x, pass)?)?)?;
         }
-        Ok(x)
+        if self.keeping.pads() {
+            return Ok(x);
+        }
+        let (longest, mut places, mut start) = (sight.tokens().max().unwrap_or(0), Vec::new(), 0);
+        for length in sight.tokens() {
+            places.extend((0..longest).map(|at| (start + at.min(length - 1)) as u32));
+            start += length;
+        }
+        Ok(x.index_select(&Tensor::new(places, device)?, 1)?.reshape((ids.len(), longest, ()))?)
     }
 }
 

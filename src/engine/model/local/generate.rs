@@ -3,8 +3,9 @@
 use super::cache::{Cache, Step};
 use super::decoder::Decoder;
 use super::files::Checkpoint;
-use super::nn::cpu::Held;
+use super::kernel::BAND;
 use super::search::{Beams, Limits, Samples, Searcher, Sequence};
+use super::steps::Steps;
 use super::t5::T5;
 use super::text::{Text, require_known};
 use super::{batch, device};
@@ -15,11 +16,10 @@ use crate::engine::model::{
 };
 use crate::engine::progress::Progress;
 use candle_core::{DType, Device, Tensor};
-use rayon::prelude::*;
 use serde_json::Value;
 
 const MOST_BEAMS: usize = 128;
-/// The samples of a prompt are drawn this many at a time, as each one's mask covers the others' slots.
+/// The samples of a prompt are drawn this many at a time, as in a padded batch each one's mask covers the others' slots.
 const SAMPLES_A_WAVE: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -31,9 +31,11 @@ pub struct Sizes {
     pub heads: usize,
     /// The numbers in one layer's key and value of a token.
     pub slot: usize,
+    /// Whether a token gets the same numbers, to the last bit, whatever other tokens are in its pass.
+    pub separable: bool,
 }
 
-/// A network that writes a token at a time. Logits are f32, as (prompt, sequence, token). No prompt is empty.
+/// A network that writes a token at a time. Logits are f32, with a row for each sequence. No prompt is empty.
 pub trait Network: Send + Sync {
     fn sizes(&self) -> Sizes;
 
@@ -115,7 +117,7 @@ impl LocalGenerator {
         let (read, first_logits) = self.network.read(prompts, progress)?;
         let mut results = vec![Vec::new(); prompts.len()];
         let total = if let Search::Sample { count, .. } = decoding.search { count } else { 1 };
-        for (first, mut cache) in
+        for (first, cache) in
             (0..total).step_by(SAMPLES_A_WAVE).zip(std::iter::repeat_n(read, total.div_ceil(SAMPLES_A_WAVE)))
         {
             let searcher = |prompt: &&[u32]| -> Box<dyn Searcher> {
@@ -130,30 +132,11 @@ impl LocalGenerator {
                     )),
                 }
             };
-            let mut active: Vec<_> = prompts.iter().map(searcher).enumerate().collect();
-            let mut logits = first_logits.clone();
-            loop {
-                let ((_, width, vocabulary), values) = (logits.dims3()?, logits.contiguous()?.to_device(&Device::Cpu)?);
-                let values = Held::new(&values);
-                let each = active.par_iter_mut().zip(values.floats()?.par_chunks(width * vocabulary));
-                let branches = each.map(|((_, searcher), rows)| {
-                    searcher.advance(&rows.chunks(vocabulary).collect::<Vec<_>>(), &limits)
-                });
-                let branches = branches.collect::<Result<Vec<_>>>()?;
-                if first == 0 {
-                    active.iter().try_for_each(|(at, searcher)| show(*at, searcher.leader()))?;
-                }
-                let mut done = branches.iter().map(Vec::is_empty);
-                for (at, searcher) in active.extract_if(.., |_| done.next() == Some(true)) {
-                    results[at].extend(searcher.results());
-                }
-                progress.check()?;
-                if active.is_empty() {
-                    break;
-                }
-                let step = cache.advance(&branches, self.network.device())?;
-                logits = self.network.step(&mut cache, &step, progress)?;
-            }
+            let steps =
+                Steps { network: &*self.network, prompts, limits: &limits, is_single: width(decoding)? == 1, progress };
+            let show = |at, ids: &[u32]| if first == 0 { show(at, ids) } else { Ok(()) };
+            let found = steps.run(cache, first_logits.clone(), prompts.iter().map(searcher).collect(), show)?;
+            results.iter_mut().zip(found).for_each(|(results, found)| results.extend(found));
         }
         Ok(results)
     }
@@ -161,7 +144,8 @@ impl LocalGenerator {
     /// The places of the prompts, in batches whose sequences and caches stay within bounds.
     fn batches(&self, prompts: &[Vec<u32>], decoding: &Decoding) -> Result<Vec<Vec<usize>>> {
         let (sizes, device, width) = (self.network.sizes(), self.network.device(), width(decoding)?);
-        let (most_sequences, most_bytes) = if device.is_cpu() { (64, 1 << 30) } else { (256, 1 << 32) };
+        // A GPU that has less memory than this gets halves.
+        let (most_sequences, most_bytes) = if device.is_cpu() { (BAND / 2, 1 << 30) } else { (1024, 1 << 34) };
         let a_slot = sizes.layers * sizes.slot * size_of::<f32>();
         let lengths: Vec<_> = prompts.iter().map(Vec::len).collect();
         let bytes =
@@ -229,7 +213,8 @@ impl Generator for LocalGenerator {
         };
         let prompts = prompts.iter().enumerate().map(encode).collect::<Result<Vec<_>>>()?;
         let mut found = vec![Vec::new(); prompts.len()];
-        for places in self.batches(&prompts, decoding)? {
+        let batches = self.batches(&prompts, decoding)?;
+        batch::fitting(&batches.iter().map(Vec::as_slice).collect::<Vec<_>>(), |places| {
             let batch: Vec<_> = places.iter().map(|&at| prompts[at].as_slice()).collect();
             let mut shown = vec![String::new(); batch.len()];
             let show = |at: usize, ids: &[u32]| {
@@ -245,7 +230,8 @@ impl Generator for LocalGenerator {
             let sequences =
                 device::on_threads(self.network.device(), || self.search(&batch, decoding, progress, show))?;
             places.iter().zip(sequences).for_each(|(&at, sequences)| found[at] = sequences);
-        }
+            Ok(())
+        })?;
         prompts
             .iter()
             .zip(found)

@@ -1,10 +1,12 @@
 //! T5 (Raffel et al., 2020), and with it Flan-T5, CodeT5 and the smaller CodeT5+.
 
 use super::batch;
-use super::cache::{Cache, Slots, Step};
+use super::cache::{Branch, Cache, Step};
 use super::files::Weights;
 use super::generate::{Network, Sizes};
-use super::nn::{self, Activation, Attend, FeedForward, Linear, Matrix, Norm, Pass, residual, split_heads};
+use super::nn::{
+    self, Activation, Attend, FeedForward, Keeping, Keys, Linear, Matrix, Norm, Pass, Sight, Slots, residual,
+};
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
@@ -110,21 +112,17 @@ impl Attention {
         })
     }
 
-    fn keys_and_values(&self, x: &Tensor) -> Result<[Tensor; 2]> {
-        Ok([split_heads(&self.k.forward(x)?, self.heads)?, split_heads(&self.v.forward(x)?, self.heads)?])
-    }
-
     /// Only self-attention has a bias. T5 does not scale its scores.
     fn forward(
         &self,
-        normed: &Tensor,
-        [keys, values]: &[Tensor; 2],
-        mask: &Tensor,
+        queries: &Tensor,
+        keys: Keys,
+        sight: &Sight,
         bias: Option<&Tensor>,
         pass: &mut Pass,
     ) -> Result<Tensor> {
-        let queries = &split_heads(&self.q.forward(normed)?, self.heads)?;
-        let mixed = Attend { queries, keys, values, scale: 1.0, mask, bias, to_input: bias.is_none() }.run(pass)?;
+        let (heads, to_input) = (self.heads, bias.is_none());
+        let mixed = Attend { queries, heads, keys, sight, scale: 1.0, bias, to_input }.run(pass)?;
         pass.dropout(self.o.forward(&mixed)?)
     }
 }
@@ -140,7 +138,7 @@ struct Block {
 struct Input<'a> {
     /// By layer.
     slots: &'a [Slots],
-    mask: Tensor,
+    lengths: &'a [usize],
 }
 
 /// The encoder or the decoder.
@@ -148,6 +146,7 @@ struct Stack {
     blocks: Vec<Block>,
     bias: PositionBias,
     norm: Norm,
+    keeping: Keeping,
 }
 
 impl Stack {
@@ -174,33 +173,39 @@ impl Stack {
             blocks: (0..layers.get()).map(block).collect::<Result<_>>()?,
             bias: PositionBias { table, buckets, max_distance, two_way: !decodes },
             norm: config.norm(weights, &format!("{name}.final_layer_norm"))?,
+            keeping: weights.keeping(),
         })
     }
 
     fn empty_slots(&self) -> Vec<Slots> {
-        vec![Slots::default(); self.blocks.len()]
+        vec![self.keeping.slots(); self.blocks.len()]
     }
 
-    /// `positions` has one entry for each slot of `own`, ending with those of the tokens in `x`.
+    /// Without `own`, no keys and values are kept for a later pass.
     fn forward(
         &self,
         x: Tensor,
-        own: &mut [Slots],
-        positions: &[usize],
-        mask: &Tensor,
+        mut own: Option<&mut [Slots]>,
+        sight: &Sight,
         input: Option<Input>,
         pass: &mut Pass,
     ) -> Result<Tensor> {
-        let bias = self.bias.forward(&positions[positions.len() - x.dim(1)?..], positions)?;
+        let [queries, keys] = nn::bias_positions(sight, self.keeping.pads());
+        let (bias, input) =
+            (self.bias.forward(&queries, &keys)?, input.map(|it| (it.slots, sight.towards(it.lengths))));
         let mut x = pass.dropout(x)?;
         for (at, block) in self.blocks.iter().enumerate() {
             pass.progress.check()?;
-            let normed = block.own.norm.forward(&x)?;
-            let seen = own[at].append(block.own.keys_and_values(&normed)?)?;
-            x = residual(&x, block.own.forward(&normed, &seen, mask, Some(&bias), pass)?)?;
-            if let (Some(cross), Some(input)) = (&block.cross, &input) {
-                let seen = input.slots[at].in_use()?;
-                x = residual(&x, cross.forward(&cross.norm.forward(&x)?, &seen, &input.mask, None, pass)?)?;
+            let Attention { norm, q, k, v, heads, .. } = &block.own;
+            let [queries, keys, values] = &Linear::each([q, k, v], &norm.forward(&x)?)?;
+            let keys = match &mut own {
+                Some(own) => own[at].append([keys, values], *heads, sight).map(|()| Keys::Kept(&own[at]))?,
+                None => Keys::Fresh([keys, values], self.keeping),
+            };
+            x = residual(&x, block.own.forward(queries, keys, sight, Some(&bias), pass)?)?;
+            if let (Some(cross), Some((slots, sight))) = (&block.cross, &input) {
+                let queries = cross.q.forward(&cross.norm.forward(&x)?)?;
+                x = residual(&x, cross.forward(&queries, Keys::Kept(&slots[at]), sight, None, pass)?)?;
             }
             let fed = block.feed_forward.forward(&block.norm.forward(&x)?, pass)?;
             x = residual(&x, pass.dropout(fed)?)?;
@@ -243,6 +248,7 @@ impl T5 {
             layers: decoder.blocks.len(),
             heads: config.num_heads.get(),
             slot: 2 * config.num_heads.get() * config.d_kv.get(),
+            separable: weights.all_packed(),
         };
         Ok(Self {
             embedding,
@@ -259,14 +265,12 @@ impl T5 {
 
     /// The keys and values of the inputs for each layer of the decoder.
     fn encode(&self, inputs: &[&[u32]], pass: &mut Pass) -> Result<Vec<Slots>> {
-        let x = self.embedding.rows(&batch::padded(inputs, &self.device)?)?;
-        let positions: Vec<_> = (0..x.dim(1)?).collect();
-        let mask = nn::padding_mask(&batch::lengths(inputs), &self.device)?;
-        let encoded = self.encoder.forward(x, &mut self.encoder.empty_slots(), &positions, &mask, None, pass)?;
+        let (ids, sight) = batch::together(inputs, self.encoder.keeping, &self.device)?;
+        let encoded = self.encoder.forward(self.embedding.rows(&ids)?, None, &sight, None, pass)?;
         let mut slots = self.decoder.empty_slots();
         for (slots, cross) in slots.iter_mut().zip(self.decoder.blocks.iter().flat_map(|block| &block.cross)) {
             pass.progress.check()?;
-            slots.append(cross.keys_and_values(&encoded)?)?;
+            slots.append(Linear::each([&cross.k, &cross.v], &encoded)?.each_ref(), cross.heads, &sight)?;
         }
         Ok(slots)
     }
@@ -278,14 +282,12 @@ impl T5 {
     /// The decoder's last state before each token of each output, all in one pass.
     fn follow(&self, inputs: &[&[u32]], outputs: &[&[u32]], pass: &mut Pass) -> Result<Tensor> {
         let slots = &self.encode(inputs, pass)?;
-        let input = Input { slots, mask: nn::padding_mask(&batch::lengths(inputs), &self.device)? };
+        let input = Input { slots, lengths: &batch::lengths(inputs) };
         let outputs = batch::padded(outputs, &self.device)?;
         let (count, length) = outputs.dims2()?;
         let start = Tensor::from_vec(vec![self.start; count], (count, 1), &self.device)?;
         let x = self.embedding.rows(&Tensor::cat(&[start, outputs], 1)?.narrow(1, 0, length)?)?;
-        let positions: Vec<_> = (0..length).collect();
-        let mask = nn::causal_mask(count, 0, length, &self.device)?;
-        self.decoder.forward(x, &mut self.decoder.empty_slots(), &positions, &mask, Some(input), pass)
+        self.decoder.forward(x, None, &Sight::causal(count, 0, length), Some(input), pass)
     }
 
     /// The mean cross-entropy of the targets' tokens. With trainable weights, each of them gets a gradient from it.
@@ -307,12 +309,6 @@ impl T5 {
         let (tokens, layers) = (input + target, self.encoder.blocks.len().max(self.sizes.layers) + 1);
         layers * tokens * (self.sizes.heads * tokens + self.kept_a_token) + 4 * target * self.sizes.vocabulary
     }
-
-    fn decode(&self, cache: &mut Cache, tokens: &Tensor, mask: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        let input = Input { slots: &cache.cross, mask: nn::padding_mask(&cache.input_lengths, &self.device)? };
-        let x = self.embedding.rows(tokens)?;
-        self.logits(self.decoder.forward(x, &mut cache.own, &cache.slot_positions, mask, Some(input), pass)?)
-    }
 }
 
 impl Network for T5 {
@@ -325,17 +321,19 @@ impl Network for T5 {
     }
 
     fn read(&self, prompts: &[&[u32]], progress: &Progress) -> Result<(Cache, Tensor)> {
-        let (pass, count) = (&mut Pass::new(progress), prompts.len());
         let runs = batch::runs(prompts, batch::tokens_a_pass(&self.device), |prompt| prompt.len());
-        let cross = Slots::join(&runs.iter().map(|run| self.encode(run, pass)).collect::<Result<Vec<_>>>()?)?;
-        let mut cache = Cache::new(self.decoder.empty_slots(), &vec![1; count], cross, batch::lengths(prompts));
-        let start = Tensor::from_vec(vec![self.start; count], (count, 1), &self.device)?;
-        let logits = self.decode(&mut cache, &start, &nn::causal_mask(count, 0, 1, &self.device)?, pass)?;
+        let cross = Slots::join(batch::passes(&runs, &self.device, |run| self.encode(run, &mut Pass::new(progress)))?)?;
+        let mut cache = Cache::new(self.decoder.empty_slots(), &vec![0; prompts.len()], cross, batch::lengths(prompts));
+        let start = vec![vec![Branch { parent: 0, token: self.start }]; prompts.len()];
+        let step = cache.advance(&start, &[], &self.device)?;
+        let logits = self.step(&mut cache, &step, progress)?;
         Ok((cache, logits))
     }
 
     fn step(&self, cache: &mut Cache, step: &Step, progress: &Progress) -> Result<Tensor> {
-        self.decode(cache, &step.tokens, &step.mask, &mut Pass::new(progress))
+        let (x, pass) = (self.embedding.rows(&step.tokens)?, &mut Pass::new(progress));
+        let input = Input { slots: &cache.cross, lengths: &cache.input_lengths };
+        self.logits(self.decoder.forward(x, Some(&mut cache.own), &step.sight, Some(input), pass)?)
     }
 
     fn attention(&self, prompt: &[u32], output: &[u32], progress: &Progress) -> Result<Tensor> {

@@ -2,6 +2,8 @@
 
 use super::{damaged, json, missing};
 use crate::engine::error::refuse;
+use crate::engine::model::local::kernel::{Kind, Packed, SIDE};
+use crate::engine::model::local::nn::cpu::Held;
 use crate::engine::progress::Progress;
 use crate::engine::{Error, Result};
 use candle_core::pickle::PthTensors;
@@ -58,15 +60,16 @@ impl Stored {
         Ok(())
     }
 
-    /// Hands `take` the tensor's bytes, a piece at a time.
-    fn read(&self, progress: &Progress, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    /// Hands `take` the tensor's bytes, a piece at a time. A piece is a multiple of `unit` bytes, or the last.
+    fn read(&self, unit: usize, progress: &Progress, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let ((start, length), failed) = (self.extent(), Error::at(&self.file));
         let mut file = File::open(&self.file).map_err(&failed)?;
         file.seek(SeekFrom::Start(start)).map_err(&failed)?;
-        let mut buffer = vec![0; length.min(PIECE)];
-        for done in (0..length).step_by(PIECE) {
+        let most = PIECE.next_multiple_of(unit);
+        let mut buffer = vec![0; length.min(most)];
+        for done in (0..length).step_by(most) {
             progress.check()?;
-            let piece = &mut buffer[..PIECE.min(length - done)];
+            let piece = &mut buffer[..most.min(length - done)];
             file.read_exact(piece).map_err(&failed)?;
             take(piece)?;
         }
@@ -79,7 +82,7 @@ impl Stored {
         let tensor = match &self.form {
             Form::Plain { dtype, .. } => {
                 let (whole, mut filled) = (Tensor::zeros(self.elements(), wanted, cpu)?, 0);
-                self.read(progress, |bytes| {
+                self.read(1, progress, |bytes| {
                     let count = bytes.len() / dtype.size_in_bytes();
                     whole.slice_set(
                         &Tensor::from_raw_buffer(bytes, *dtype, &[count], cpu)?.to_dtype(wanted)?,
@@ -100,9 +103,42 @@ impl Stored {
         Ok(tensor.to_dtype(wanted)?)
     }
 
+    /// The smallest type that holds its numbers as they are.
+    pub fn exact_kind(&self) -> Kind {
+        match self.form {
+            Form::Plain { dtype: DType::F16, .. } => Kind::F16,
+            Form::Plain { dtype: DType::BF16, .. } => Kind::Bf16,
+            _ => Kind::F32,
+        }
+    }
+
+    /// A matrix for the CPU's kernels. Where the file allows, it is never in memory twice.
+    pub fn packed(&self, name: &str, kind: Kind, progress: &Progress) -> Result<Packed> {
+        let (outputs, inputs) = (self.shape[0], self.shape[1]);
+        let (mut packed, panel) = (Packed::empty(kind, inputs, outputs), SIDE * (self.extent().1 / outputs));
+        match self.form {
+            Form::Plain { dtype, .. } => self.read(panel, progress, |bytes| {
+                let rows = Tensor::from_raw_buffer(bytes, dtype, &[bytes.len() / dtype.size_in_bytes()], &Device::Cpu)?;
+                packed.push(Held::new(&rows.to_dtype(DType::F32)?).floats()?);
+                Ok(())
+            })?,
+            Form::Blocks { dtype: GgmlDType::Q8_0, .. } if kind == Kind::Int8 => {
+                if !inputs.is_multiple_of(SIDE) {
+                    return Err(damaged(&self.file, format!("the rows of {name} are not whole blocks")));
+                }
+                self.read(panel, progress, |bytes| {
+                    packed.push_q8_0(bytes);
+                    Ok(())
+                })?;
+            }
+            _ => packed.push(Held::new(&self.dense(name, DType::F32, progress)?.contiguous()?).floats()?),
+        }
+        Ok(packed)
+    }
+
     pub fn quantised(&self, dtype: GgmlDType, device: &Device, progress: &Progress) -> Result<QTensor> {
         let mut blocks = Vec::with_capacity(self.extent().1);
-        self.read(progress, |bytes| {
+        self.read(1, progress, |bytes| {
             blocks.extend_from_slice(bytes);
             Ok(())
         })?;

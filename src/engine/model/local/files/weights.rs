@@ -6,7 +6,9 @@ use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::model::Precision;
 use crate::engine::model::local::device;
-use crate::engine::model::local::nn::Matrix;
+use crate::engine::model::local::kernel::{Kind, Packed};
+use crate::engine::model::local::nn::cpu::Held;
+use crate::engine::model::local::nn::{Keeping, Matrix};
 use crate::engine::progress::Progress;
 use candle_core::quantized::{GgmlDType, QTensor, ggml_file};
 use candle_core::{DType, Device, Tensor, Var};
@@ -102,13 +104,35 @@ impl Weights {
         matches!(self.precision, Precision::Auto | Precision::Int8).then_some(dtype)
     }
 
+    fn keeps_blocks(&self) -> bool {
+        self.stored().any(|stored| self.kept_blocks(stored).is_some())
+    }
+
     /// The type of the activations, which beside quantised weights is f32.
     pub fn dtype(&self) -> DType {
-        let quantised = || self.stored().any(|stored| self.kept_blocks(stored).is_some());
         match self.precision {
             Precision::Bf16 => DType::BF16,
-            Precision::Auto if self.device.supports_bf16() && !quantised() => DType::BF16,
+            Precision::Auto if self.device.supports_bf16() && !self.keeps_blocks() => DType::BF16,
             _ => self.widest,
+        }
+    }
+
+    /// Whether the CPU's kernels run the network.
+    fn suit_kernels(&self) -> bool {
+        self.device.is_cpu() && self.dtype() == DType::F32 && self.variables.is_none()
+    }
+
+    /// Whether they also do all its products. They have none for the types of a GGUF file that are below 8 bits.
+    pub fn all_packed(&self) -> bool {
+        self.suit_kernels() && self.stored().filter_map(|stored| self.kept_blocks(stored)).all(|dtype| dtype == INT8)
+    }
+
+    /// Beside quantised weights, the rounding of keys and values to f16 is too small to matter.
+    pub fn keeping(&self) -> Keeping {
+        match self.suit_kernels() {
+            false => Keeping::Tensors,
+            true if self.precision == Precision::Int8 || self.keeps_blocks() => Keeping::Halves,
+            true => Keeping::Floats,
         }
     }
 
@@ -130,6 +154,9 @@ impl Weights {
         let a_weight = if self.precision == Precision::Int8 { 1.1 } else { self.dtype().size_in_bytes() as f64 };
         let size = |stored: &Stored| match self.kept_blocks(stored) {
             Some(_) => stored.extent().1 as f64,
+            None if self.suit_kernels() && stored.exact_kind() != Kind::F32 => {
+                stored.elements() as f64 * a_weight.min(2.0)
+            }
             None => stored.elements() as f64 * a_weight,
         };
         let largest = self.stored().map(Stored::elements).max().unwrap_or(0) as f64 * 4.0;
@@ -176,13 +203,23 @@ impl Weights {
 
     pub fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Matrix> {
         let (shape, fixed) = (&[rows, columns], self.variables.is_none());
-        if let Source::Files(path, index) = &self.source {
-            let stored = find(path, index, name, shape)?;
-            if let Some(dtype) = self.kept_blocks(stored).filter(|_| fixed) {
-                return Ok(Matrix::Quantised(Arc::new(stored.quantised(dtype, &self.device, &self.progress)?)));
+        let stored =
+            if let Source::Files(path, index) = &self.source { Some(find(path, index, name, shape)?) } else { None };
+        if let Some((stored, dtype)) = stored.and_then(|it| Some((it, self.kept_blocks(it)?))).filter(|_| fixed) {
+            if dtype == INT8 && self.suit_kernels() {
+                return Ok(Matrix::Packed(Arc::new(stored.packed(name, Kind::Int8, &self.progress)?)));
             }
+            return Ok(Matrix::Quantised(Arc::new(stored.quantised(dtype, &self.device, &self.progress)?)));
         }
-        if fixed && self.precision == Precision::Int8 && columns.is_multiple_of(INT8.block_size()) {
+        let in_int8 = fixed && self.precision == Precision::Int8 && columns.is_multiple_of(INT8.block_size());
+        if self.suit_kernels() {
+            let kind = if in_int8 { Kind::Int8 } else { stored.map_or(Kind::F32, Stored::exact_kind) };
+            return Ok(Matrix::Packed(Arc::new(match stored {
+                Some(stored) => stored.packed(name, kind, &self.progress)?,
+                None => Packed::of_rows(kind, Held::new(&self.exact(name, shape)?).floats()?, columns),
+            })));
+        }
+        if in_int8 {
             let (exact, mut blocks) = (self.exact(name, shape)?, Vec::new());
             for part in exact.chunk(exact.elem_count().div_ceil(QUANTISED_AT_A_TIME), 0)? {
                 self.progress.check()?;

@@ -2,10 +2,12 @@
 //! a layer and for each of their gradients. Here a layer is one node of its graph, with a backward
 //! pass of its own.
 
-use super::cpu::{self, Held, dot, each_row};
+use super::cpu::{self, Held, changed, like};
 use super::dropout::Dropout;
-use super::{Activation, Attend};
+use super::linear::widened;
 use crate::engine::Result;
+use crate::engine::model::local::kernel::rows::{self, Activation, dot};
+use crate::engine::model::local::kernel::{self, Input, Kind, Packed};
 use candle_core::{CpuStorage, CustomOp1, CustomOp2, D, DType, Device, Layout, Shape, Tensor};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -85,29 +87,21 @@ fn plain(x: &Tensor) -> Result<Tensor> {
     Ok(x.detach().contiguous()?)
 }
 
-/// A copy of a tensor's values in which `change` has been at each row.
-fn changed(x: &Tensor, change: impl Fn(usize, &mut [f32]) + Sync) -> Result<Vec<f32>> {
-    let mut values = plain(x)?.flatten_all()?.to_vec1()?;
-    each_row(&mut values, x.dim(D::Minus1)?, change);
-    Ok(values)
-}
-
 fn copied(x: &Tensor) -> Result<Vec<f32>> {
     Ok(x.flatten_all()?.to_vec1()?)
 }
 
-fn like(x: &Tensor, values: Vec<f32>) -> Result<Tensor> {
-    Ok(Tensor::from_vec(values, x.shape(), &Device::Cpu)?)
-}
-
 /// `x · matrixᵀ`.
 pub fn linear(x: &Tensor, matrix: &Tensor) -> Result<Tensor> {
-    let (input, weights) = (x.shape().clone(), matrix.detach());
-    let (rows, mut shape) = (plain(x)?.reshape(((), matrix.dim(1)?))?, x.dims().to_vec());
-    shape[x.rank() - 1] = matrix.dim(0)?;
-    node(&[x, matrix], (copied(&cpu::linear(&rows, &weights, None)?)?, shape), move |gradient| {
-        let gradient = gradient.reshape((rows.dim(0)?, ()))?;
-        Ok(vec![gradient.matmul(&weights)?.reshape(&input)?, gradient.t()?.matmul(&rows)?])
+    let (input, weights, (outputs, inputs)) = (plain(x)?, plain(matrix)?, matrix.dims2()?);
+    let product = |x: Input, matrix: Packed| kernel::products(x, &[(&matrix).into()]).remove(0);
+    let packed = Packed::of_rows(Kind::F32, Held::new(&weights).floats()?, inputs);
+    let output = product(Input::Rows(Held::new(&input).floats()?), packed);
+    node(&[x, matrix], (output, widened(x, outputs)), move |gradient| {
+        let held = [gradient, &input, &weights].map(Held::new);
+        let of_input = product(Input::Rows(held[0].floats()?), Packed::of_columns(held[2].floats()?, inputs));
+        let of_weights = product(Input::Columns(held[0].floats()?), Packed::of_columns(held[1].floats()?, inputs));
+        Ok(vec![like(&input, of_input)?, like(&weights, of_weights)?])
     })
 }
 
@@ -130,7 +124,7 @@ pub fn rms_norm(x: &Tensor, weight: &Tensor, epsilon: f32) -> Result<Tensor> {
             row.iter_mut().zip(x).for_each(|(gradient, x)| *gradient = scale * (*gradient - x * along));
         })?;
         let mut of_weight = vec![0.0; width];
-        for (x, gradient) in inputs.chunks(width).zip(gradients[..gradient.elem_count()].chunks(width)) {
+        for (x, gradient) in inputs.chunks(width).zip(gradients.chunks(width)) {
             let scale = scale(x);
             of_weight
                 .iter_mut()
@@ -150,7 +144,7 @@ pub fn dropout(x: &Tensor, dropout: Dropout) -> Result<Tensor> {
 pub fn activate(x: &Tensor, activation: Activation, dropout: Option<Dropout>) -> Result<Tensor> {
     let (input, width) = (plain(x)?, x.dim(D::Minus1)?);
     let output = changed(x, |at, row| {
-        cpu::activate_row(row, activation);
+        rows::activate(row, activation);
         dropout.inspect(|dropout| dropout.apply(at, row));
     })?;
     node(&[x], (output, x.shape()), move |gradient| {
@@ -158,7 +152,7 @@ pub fn activate(x: &Tensor, activation: Activation, dropout: Option<Dropout>) ->
         let inputs = held.floats()?;
         let of_input = changed(gradient, |at, row| {
             dropout.inspect(|dropout| dropout.apply(at, row));
-            cpu::scale_by_slope(row, &inputs[at * width..], activation);
+            rows::scale_by_slope(row, &inputs[at * width..], activation);
         })?;
         Ok(vec![like(gradient, of_input)?])
     })
@@ -166,7 +160,7 @@ pub fn activate(x: &Tensor, activation: Activation, dropout: Option<Dropout>) ->
 
 /// From (batch, token, head × size) to (batch, head, token, size).
 fn apart(x: &Tensor, heads: usize) -> Result<Tensor> {
-    super::split_heads(&x.detach(), heads)
+    super::attention::split_heads(&x.detach(), heads)
 }
 
 fn together(x: &Tensor) -> Result<Tensor> {
@@ -178,16 +172,31 @@ pub fn split_heads(x: &Tensor, heads: usize) -> Result<Tensor> {
     node(&[x], (copied(&output)?, output.shape()), |gradient| Ok(vec![together(gradient)?]))
 }
 
+/// Turns the products of queries and keys into weights, in place.
+fn attention_weights(scores: Tensor, mask: &Tensor, bias: Option<&Tensor>) -> Result<Tensor> {
+    let ((_, heads, queries, keys), mask_rows) = (scores.dims4()?, mask.dim(1)?);
+    let (mask, bias) = (Held::new(mask), bias.map(Held::new));
+    let (mask, bias) = (mask.floats()?, bias.as_ref().map(Held::floats).transpose()?);
+    cpu::overwrite(&scores, |at, row| {
+        let mask = &mask[(at / queries / heads * mask_rows + at % mask_rows) * keys..];
+        for added in bias.map(|bias| &bias[at % (heads * queries) * keys..]).into_iter().chain([mask]) {
+            rows::combine(row, added, |score, added| score + added);
+        }
+        rows::softmax(row);
+    })?;
+    Ok(scores)
+}
+
 /// For attention that has as many heads of keys as of queries, and does not scale its scores.
-pub fn attend(attend: &Attend, dropout: Option<Dropout>) -> Result<Tensor> {
-    let (queries, keys, values) = (plain(attend.queries)?, plain(attend.keys)?, plain(attend.values)?);
-    let weights = cpu::attention_weights(queries.matmul(&keys.t()?)?, attend)?;
+pub fn attend(split: [&Tensor; 3], mask: &Tensor, bias: Option<&Tensor>, dropout: Option<Dropout>) -> Result<Tensor> {
+    let (queries, keys, values) = (plain(split[0])?, plain(split[1])?, plain(split[2])?);
+    let weights = attention_weights(queries.matmul(&keys.t()?)?, mask, bias)?;
     let dropped = move |weights: &Tensor| match dropout {
         Some(dropout) => like(weights, changed(weights, |at, row| dropout.apply(at, row))?),
         None => Ok(weights.clone()),
     };
-    let (output, biased) = (together(&dropped(&weights)?.matmul(&values)?)?, attend.bias.is_some());
-    let inputs: Vec<_> = [attend.queries, attend.keys, attend.values].into_iter().chain(attend.bias).collect();
+    let (output, biased) = (together(&dropped(&weights)?.matmul(&values)?)?, bias.is_some());
+    let inputs: Vec<_> = split.into_iter().chain(bias).collect();
     node(&inputs, (copied(&output)?, output.shape()), move |gradient| {
         let (gradient, width) = (apart(gradient, queries.dim(1)?)?, keys.dim(2)?);
         let of_values = dropped(&weights)?.t()?.matmul(&gradient)?;
@@ -216,7 +225,7 @@ pub fn cross_entropy(logits: &Tensor, targets: &[u32]) -> Result<Tensor> {
     let (mut errors, width) = (copied(&plain(logits)?)?, logits.dim(1)?);
     let loss = |(row, &target): (&mut [f32], &u32)| {
         let logit = row[target as usize];
-        let total = cpu::softmax(row);
+        let total = rows::softmax(row);
         row[target as usize] -= 1.0;
         total - f64::from(logit)
     };

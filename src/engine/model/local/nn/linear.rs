@@ -1,15 +1,20 @@
 //! Weight matrices, and products with them.
 
-use super::{cpu, grad};
+use super::cpu::Held;
+use super::{Activation, grad};
 use crate::engine::Result;
 use crate::engine::model::local::files::Weights;
+use crate::engine::model::local::kernel::{self, Input, Output, Packed};
+use crate::engine::model::local::text::require_known;
 use candle_core::quantized::QTensor;
-use candle_core::{D, DType, Tensor};
+use candle_core::{D, DType, Device, Tensor};
 use std::sync::Arc;
 
 /// One row an output, as checkpoints have it. So tied embeddings are stored once, and clones share storage.
 #[derive(Clone)]
 pub enum Matrix {
+    /// For the CPU's kernels.
+    Packed(Arc<Packed>),
     Dense(Tensor),
     Quantised(Arc<QTensor>),
 }
@@ -19,6 +24,13 @@ impl Matrix {
     pub fn rows(&self, ids: &Tensor) -> Result<Tensor> {
         let (batch, length) = ids.dims2()?;
         Ok(match self {
+            Self::Packed(table) => {
+                let ids = ids.flatten_all()?.to_vec1::<u32>()?;
+                require_known(&ids, table.outputs)?;
+                let mut rows = Vec::with_capacity(ids.len() * table.inputs);
+                ids.iter().for_each(|&id| table.row(id as usize, &mut rows));
+                Tensor::from_vec(rows, (batch, length, table.inputs), &Device::Cpu)?
+            }
             Self::Dense(table) => table.index_select(&ids.flatten_all()?, 0)?.reshape((batch, length, ()))?,
             Self::Quantised(table) => table.embedding(ids)?,
         })
@@ -44,25 +56,56 @@ impl Linear {
     }
 
     pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
-        if let (Matrix::Dense(matrix), None) = (&self.matrix, &self.bias)
-            && grad::suits(matrix)
-        {
-            return grad::linear(x, matrix);
-        }
-        let mut shape = x.dims().to_vec();
-        let rows = x.contiguous()?.reshape(((), x.dim(D::Minus1)?))?;
-        let biased = |y: Tensor| self.bias.iter().try_fold(y, |y, bias| y.broadcast_add(bias));
-        let y = match &self.matrix {
-            Matrix::Dense(matrix) if cpu::suits(&rows) && cpu::suits(matrix) => {
-                cpu::linear(&rows, matrix, self.bias.as_ref())?
+        Ok(Self::activated(&[self], None, x)?.remove(0))
+    }
+
+    /// Several layers on one input, which the kernels then prepare once.
+    pub fn each<const N: usize>(layers: [&Self; N], x: &Tensor) -> Result<[Tensor; N]> {
+        let results = Self::activated(&layers, None, x)?;
+        Ok(std::array::from_fn(|at| results[at].clone()))
+    }
+
+    /// The same, with an activation after the first of them.
+    pub(super) fn activated(layers: &[&Self], activation: Option<Activation>, x: &Tensor) -> Result<Vec<Tensor>> {
+        let packed =
+            layers.iter().map(|layer| if let Matrix::Packed(matrix) = &layer.matrix { Some(&**matrix) } else { None });
+        let Some(packed) = packed.collect::<Option<Vec<_>>>() else {
+            let mut results = layers.iter().map(|layer| layer.general(x)).collect::<Result<Vec<_>>>()?;
+            if let Some(activation) = activation {
+                results[0] = super::activate(&results[0], activation)?;
             }
-            Matrix::Dense(matrix) => biased(rows.matmul(&matrix.t()?)?)?,
+            return Ok(results);
+        };
+        let (x, biases) =
+            (x.contiguous()?, layers.iter().map(|layer| layer.bias.as_ref().map(Held::new)).collect::<Vec<_>>());
+        let mut outputs = Vec::new();
+        for (&matrix, bias) in packed.iter().zip(&biases) {
+            outputs.push(Output { matrix, bias: bias.as_ref().map(Held::floats).transpose()?, activation: None });
+        }
+        outputs[0].activation = activation;
+        let results = kernel::products(Input::Rows(Held::new(&x).floats()?), &outputs);
+        let shaped =
+            |(y, matrix): (Vec<f32>, &Packed)| Ok(Tensor::from_vec(y, widened(&x, matrix.outputs), &Device::Cpu)?);
+        results.into_iter().zip(packed).map(shaped).collect()
+    }
+
+    fn general(&self, x: &Tensor) -> Result<Tensor> {
+        let rows = || x.contiguous()?.reshape(((), x.dim(D::Minus1)?));
+        let y = match &self.matrix {
+            // A GGUF file may mix types.
+            Matrix::Packed(_) => return self.forward(x),
+            Matrix::Dense(matrix) if self.bias.is_none() && grad::suits(matrix) => return grad::linear(x, matrix),
+            Matrix::Dense(matrix) => rows()?.matmul(&matrix.t()?)?,
             Matrix::Quantised(matrix) => {
-                biased(rows.to_dtype(DType::F32)?.apply_op1_no_bwd(matrix.as_ref())?.to_dtype(x.dtype())?)?
+                rows()?.to_dtype(DType::F32)?.apply_op1_no_bwd(matrix.as_ref())?.to_dtype(x.dtype())?
             }
         };
-        shape.pop();
-        shape.push(y.dim(1)?);
-        Ok(y.reshape(shape)?)
+        let y = self.bias.iter().try_fold(y, |y, bias| y.broadcast_add(bias))?;
+        Ok(y.reshape(widened(x, y.dim(1)?))?)
     }
+}
+
+/// The shape of `x` with another last size.
+pub(super) fn widened(x: &Tensor, width: usize) -> Vec<usize> {
+    x.dims()[..x.rank() - 1].iter().copied().chain([width]).collect()
 }

@@ -1,7 +1,7 @@
 //! The layers that the architectures share.
 //!
 //! Each has a general form, which runs on every device and has a gradient. candle's fused
-//! operations have none and do not say so, so they and the kernels in `cpu` are taken only for
+//! operations have none and do not say so, so they and those in `kernel` are taken only for
 //! tensors that no variable leads to. On the CPU, training takes the layers in `grad` where it can.
 
 mod attention;
@@ -9,16 +9,25 @@ pub mod cpu;
 mod dropout;
 mod grad;
 mod linear;
+mod rope;
+mod sight;
+mod slots;
 
-pub use attention::{Attend, causal_mask, mask, padding_mask, split_heads};
+pub use super::kernel::rows::Activation;
+pub use attention::{Attend, Keys, bias_positions};
 pub use linear::{Linear, Matrix};
+pub use rope::{Rope, RopeConfig};
+pub use sight::Sight;
+pub use slots::{Keeping, Slots};
 
 use super::files::Weights;
+use super::kernel::rows;
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
 use candle_core::{DType, Tensor};
 use candle_nn::ops;
+use cpu::Held;
 use dropout::Dropout;
 
 /// What one pass through a network carries beside its tensors.
@@ -119,6 +128,11 @@ impl Norm {
         if self.bias.is_none() && grad::suits(&self.weight) {
             return grad::rms_norm(x, &self.weight, self.epsilon);
         }
+        if cpu::suits(x) && cpu::suits(&self.weight) {
+            let (weight, bias) = (Held::new(&self.weight), self.bias.as_ref().map(Held::new));
+            let (weight, bias) = (weight.floats()?, bias.as_ref().map(Held::floats).transpose()?);
+            return cpu::like(x, cpu::changed(x, |_, row| rows::normalise(row, weight, bias, self.epsilon))?);
+        }
         let x = &x.contiguous()?;
         Ok(match (&self.bias, x.track_op() || self.weight.track_op()) {
             (None, false) => ops::rms_norm(x, &self.weight, self.epsilon),
@@ -127,14 +141,6 @@ impl Norm {
             (Some(bias), true) => ops::layer_norm_slow(x, &self.weight, bias, self.epsilon),
         }?)
     }
-}
-
-#[derive(Clone, Copy)]
-pub enum Activation {
-    Relu,
-    Gelu,
-    GeluTanh,
-    Silu,
 }
 
 impl Activation {
@@ -147,23 +153,23 @@ impl Activation {
             _ => refuse!("the activation `{name}` is not supported; choose a model with ReLU, GELU or SiLU"),
         })
     }
+}
 
-    /// It may overwrite `x`, which must share its storage with no other tensor.
-    fn apply(self, x: Tensor) -> Result<Tensor> {
-        if cpu::suits(&x) {
-            cpu::overwrite(&x, |_, row| cpu::activate_row(row, self))?;
-            return Ok(x);
-        }
-        if grad::suits(&x) {
-            return grad::activate(&x, self, None);
-        }
-        Ok(match self {
-            Self::Relu => x.relu(),
-            Self::Gelu => x.gelu_erf(),
-            Self::GeluTanh => x.gelu(),
-            Self::Silu => x.silu(),
-        }?)
+/// It may overwrite `x`, which must share its storage with no other tensor.
+fn activate(x: &Tensor, activation: Activation) -> Result<Tensor> {
+    if cpu::suits(x) {
+        cpu::overwrite(x, |_, row| rows::activate(row, activation))?;
+        return Ok(x.clone());
     }
+    if grad::suits(x) {
+        return grad::activate(x, activation, None);
+    }
+    Ok(match activation {
+        Activation::Relu => x.relu(),
+        Activation::Gelu => x.gelu_erf(),
+        Activation::GeluTanh => x.gelu(),
+        Activation::Silu => x.silu(),
+    }?)
 }
 
 /// `down(activation(up(x)) * linear(x))`, where only the gated kinds have `linear`.
@@ -176,13 +182,13 @@ pub struct FeedForward {
 
 impl FeedForward {
     pub fn forward(&self, x: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        let raised = self.up.forward(x)?;
-        if self.linear.is_none() && grad::suits(&raised) {
-            return self.down.forward(&grad::activate(&raised, self.activation, pass.next_dropout())?);
+        if self.linear.is_none() && grad::suits(x) {
+            return self.down.forward(&grad::activate(&self.up.forward(x)?, self.activation, pass.next_dropout())?);
         }
-        let mut hidden = self.activation.apply(raised)?;
-        if let Some(linear) = &self.linear {
-            let factors = linear.forward(x)?;
+        let layers: Vec<_> = [&self.up].into_iter().chain(&self.linear).collect();
+        let mut raised = Linear::activated(&layers, Some(self.activation), x)?;
+        let mut hidden = raised.remove(0);
+        if let Some(factors) = raised.pop() {
             if cpu::suits(&hidden) && cpu::suits(&factors) {
                 cpu::combine(&hidden, &factors, |hidden, factor| hidden * factor)?;
             } else {

@@ -1,13 +1,16 @@
 //! Choosing tokens. A search sees only logits, and follows one prompt.
 
 mod beam;
+mod draft;
 mod sample;
 
 pub use beam::Beams;
+pub use draft::draft;
 pub use sample::Samples;
 
 use super::cache::Branch;
-use super::nn::{cpu, require_number};
+use super::kernel::rows::{self, best};
+use super::nn::require_number;
 use crate::engine::Result;
 
 #[derive(Clone, Default)]
@@ -43,18 +46,5 @@ pub trait Searcher: Send {
 
 /// What to subtract from a logit for its log probability.
 fn normaliser(logits: &[f32]) -> Result<f64> {
-    require_number(cpu::softmax(&mut logits.to_vec()))
-}
-
-/// The `count` likeliest tokens, best first. Of equals, the lower id comes first.
-fn best(logits: &[f32], count: usize) -> Vec<u32> {
-    let (mut best, mut least) = (Vec::<u32>::with_capacity(count + 1), f32::NEG_INFINITY);
-    for (&logit, token) in logits.iter().zip(0..) {
-        if logit > least {
-            best.insert(best.partition_point(|&other| logits[other as usize] >= logit), token);
-            best.truncate(count);
-            least = best.get(count - 1).map_or(least, |&last| logits[last as usize]);
-        }
-    }
-    best
+    require_number(rows::log_sum_exp(logits))
 }

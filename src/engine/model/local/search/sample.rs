@@ -1,9 +1,10 @@
 //! Nucleus sampling (Holtzman et al., 2020).
 
-use super::{Branch, Limits, Searcher, Sequence, best, cpu, normaliser};
+use super::{Branch, Limits, Searcher, Sequence, best, normaliser, rows};
 use crate::engine::Result;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 use std::ops::Range;
 
 struct Sample {
@@ -39,34 +40,48 @@ fn draw(logits: &[f32], temperature: f64, top_p: f64, chance: f64) -> u32 {
     if temperature == 0.0 {
         return likeliest;
     }
-    let peak = logits[likeliest as usize];
-    let mut shares: Vec<_> = logits.iter().map(|&logit| (f64::from(logit - peak) / temperature) as f32).collect();
-    cpu::softmax(&mut shares);
-    // Tokens below this cannot add up to what the nucleus leaves out, so they need not be sorted.
-    let floor = (1.0 - top_p) / logits.len() as f64;
-    let mut nucleus: Vec<_> = shares.into_iter().map(f64::from).zip(0..).filter(|&(share, _)| share > floor).collect();
-    if top_p < 1.0 {
-        nucleus.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (peak, factor) = (logits[likeliest as usize], (temperature.recip() as f32).min(f32::MAX));
+    let mut shares: Vec<_> = logits.iter().map(|&logit| (logit - peak) * factor).collect();
+    rows::softmax(&mut shares);
+    let likely = |floor: f32| shares.iter().zip(0..).filter(move |&(&share, _)| share > floor);
+    let at_chance = |nucleus: &mut dyn Iterator<Item = (&f32, u32)>, total: f64| {
+        let mut reached = 0.0;
+        let mut passed = nucleus.map(|(&share, token)| {
+            reached += f64::from(share);
+            (reached, token)
+        });
+        passed.find(|&(reached, _)| reached > chance * total).map_or(likeliest, |(_, token)| token)
+    };
+    if top_p >= 1.0 {
+        return at_chance(&mut likely(0.0), 1.0);
     }
+    // The few likely tokens usually reach `top_p`, and those above the last floor must, so the rest need no sorting.
+    let mut nucleus = Vec::new();
+    for floor in [1e-3, 1e-5, (1.0 - top_p) / logits.len() as f64] {
+        nucleus = likely(floor as f32).collect();
+        if nucleus.iter().map(|&(&share, _)| f64::from(share)).sum::<f64>() >= top_p {
+            break;
+        }
+    }
+    nucleus.sort_by(|a, b| b.0.total_cmp(a.0));
     let mut total = 0.0;
-    for (share, _) in &mut nucleus {
-        total += *share;
-        *share = total;
-    }
-    if top_p < 1.0 {
-        nucleus.truncate(nucleus.partition_point(|&(reached, _)| reached < top_p) + 1);
-    }
-    let target = chance * nucleus.last().map_or(0.0, |&(reached, _)| reached);
-    nucleus.get(nucleus.partition_point(|&(reached, _)| reached <= target)).map_or(likeliest, |&(_, token)| token)
+    nucleus.retain(|&(&share, _)| {
+        let is_needed = total < top_p;
+        total += if is_needed { f64::from(share) } else { 0.0 };
+        is_needed
+    });
+    at_chance(&mut nucleus.into_iter(), total)
 }
 
 impl Searcher for Samples {
     fn advance(&mut self, logits: &[&[f32]], limits: &Limits) -> Result<Vec<Branch>> {
-        let mut branches = Vec::new();
-        for Sample { sequence, random, row } in &mut self.samples {
-            let Some(parent) = row.take() else { continue };
-            let (logits, normaliser) = (logits[parent], normaliser(logits[parent])?);
-            let token = draw(logits, self.temperature, self.top_p, random.random());
+        let (temperature, top_p, mut branches) = (self.temperature, self.top_p, Vec::new());
+        let drawn = self.samples.par_iter_mut().map(|Sample { random, row, .. }| {
+            row.map(|row| (draw(logits[row], temperature, top_p, random.random()), normaliser(logits[row])))
+        });
+        for (drawn, Sample { sequence, row, .. }) in drawn.collect::<Vec<_>>().into_iter().zip(&mut self.samples) {
+            let (Some(parent), Some((token, normaliser))) = (row.take(), drawn) else { continue };
+            let (logits, normaliser) = (logits[parent], normaliser?);
             *sequence = sequence.with(token, f64::from(logits[token as usize]) - normaliser);
             sequence.finished = (limits.ends)(&sequence.ids);
             if !sequence.finished && sequence.ids.len() < limits.max_tokens {

@@ -130,3 +130,27 @@ fn shards_load_as_one_file_does() {
     }
     assert_same(&whole, &answer(&*folder.generator()));
 }
+
+#[test]
+fn weights_that_stay_in_16_bits_give_what_they_give_in_32() {
+    for half in [candle_core::DType::BF16, candle_core::DType::F16] {
+        let mut folder = Folder::new(Architecture::Qwen2);
+        let mut saved_in = |dtype| {
+            folder.tensors.values_mut().for_each(|x| *x = x.to_dtype(dtype).unwrap());
+            folder.save();
+            answer(&*folder.generator()).candidates.remove(0).log_probability
+        };
+        assert_eq!(saved_in(half), saved_in(candle_core::DType::F32));
+    }
+}
+
+#[test]
+fn a_gguf_file_below_8_bits_writes_nearly_what_its_own_numbers_give_in_f32() {
+    let folder = Folder::new(Architecture::Qwen2);
+    let file = write_gguf(&folder, GgmlDType::Q4_0, &[]);
+    let [kept, exact] = [Precision::Auto, Precision::F32].map(|precision| {
+        let generation = generate(&*load(&file, precision).unwrap(), &plain("int a = 1;"), &beams(1, 3));
+        generation.candidates[0].log_probability.unwrap() as f32
+    });
+    assert_close(&[exact], &[kept], 0.03);
+}

@@ -114,3 +114,55 @@ fn attention_has_a_row_for_each_output_token() {
         assert!(attend(&[]).weights.is_empty());
     }
 }
+
+fn assert_identical(expected: &Generation, found: &Generation) {
+    let bits =
+        |all: &Generation| all.candidates.iter().map(|one| (one.ids.clone(), one.log_probability)).collect::<Vec<_>>();
+    assert_eq!(bits(expected), bits(found));
+}
+
+#[test]
+fn neither_a_batch_nor_a_shared_beginning_changes_a_bit_in_any_precision() {
+    let code = "Shelf shelf = new Shelf(); shelf.add(book); ".repeat(2);
+    let prompts = [&code[..70], &code, &format!("{}!", &code[..40]), "x", &code].map(plain);
+    for (architecture, precision) in WRITERS.into_iter().flat_map(|it| [(it, Precision::F32), (it, Precision::Int8)]) {
+        let mut folder = Folder::new(architecture);
+        folder.configure("eos_token_id", (0..260).step_by(23).collect());
+        let fresh = || load(folder.path(), precision).unwrap();
+        let used = fresh();
+        for decoding in [beams(1, 12), beams(3, 12), samples(3, 5)] {
+            for (prompt, found) in prompts.iter().zip(try_generate(&*used, &prompts, &decoding).unwrap()) {
+                assert_identical(&generate(&*fresh(), prompt, &decoding), &found);
+            }
+        }
+    }
+}
+
+#[test]
+fn drafts_save_steps_and_change_nothing() {
+    for (architecture, precision) in [(Architecture::T5, Precision::F32), (Architecture::Qwen2, Precision::Int8)] {
+        let mut folder = Folder::new(architecture);
+        folder.configure("eos_token_id", json!([]));
+        let (model, prompt) = (load(folder.path(), precision).unwrap(), plain("a a a b a a a b a a"));
+        let cool = Search::Sample { count: 1, temperature: 0.02, top_p: 1.0, seed: 1 };
+        for decoding in [beams(1, 150), Decoding { search: cool, ..beams(1, 150) }] {
+            // Two prompts at once get no drafts.
+            let run = |count: usize| {
+                let steps = Mutex::new(0);
+                let stream = |at, _: &str| *steps.lock().unwrap() += usize::from(at == 0);
+                let all = model.generate(&vec![prompt.clone(); count], &decoding, &Progress::default(), &stream);
+                (all.unwrap().remove(0), steps.into_inner().unwrap())
+            };
+            let ((drafted, fewer), (plain, steps)) = (run(1), run(2));
+            assert_identical(&plain, &drafted);
+            assert!(fewer < steps, "{architecture}: {fewer} steps, against {steps}");
+        }
+    }
+}
+
+#[test]
+fn a_start_token_outside_the_vocabulary_is_refused() {
+    let mut folder = Folder::new(Architecture::T5);
+    folder.configure("decoder_start_token_id", json!(9999));
+    assert_refused(try_generate(&*folder.generator(), &prompts(), &beams(1, 1)), "no token 9999");
+}

@@ -26,7 +26,7 @@ fn stepwise(network: &dyn Network, prompt: &[u32], output: &[u32]) -> Vec<Tensor
     let progress = &Progress::default();
     let (mut cache, first) = network.read(&[prompt], progress).unwrap();
     let step = |&token| {
-        let step = cache.advance(&[vec![Branch { parent: 0, token }]], &Device::Cpu).unwrap();
+        let step = cache.advance(&[vec![Branch { parent: 0, token }]], &[], &Device::Cpu).unwrap();
         network.step(&mut cache, &step, progress).unwrap()
     };
     std::iter::once(first).chain(output.iter().map(step)).collect()
@@ -36,7 +36,7 @@ fn stepwise(network: &dyn Network, prompt: &[u32], output: &[u32]) -> Vec<Tensor
 fn a_decoders_cache_gives_what_reading_afresh_gives() {
     for architecture in [Architecture::Llama, Architecture::Qwen2] {
         let model = Decoder::load(&random_weights(), &parsed(&architecture.config(WIDTH, 40)).unwrap()).unwrap();
-        // The whole is read in two pieces, and the cache grows on the way.
+        // The whole is read in several pieces, and the cache grows on the way.
         let ids = some_ids(660);
         let cached = stepwise(&model, &ids[..500], &ids[500..]).pop().unwrap();
         assert_close(&floats(&model.read(&[&ids], &Progress::default()).unwrap().1), &floats(&cached), 1e-4);
@@ -85,7 +85,6 @@ fn the_cpu_kernels_give_what_the_general_operations_give() {
                     .unwrap(),
             )
         };
-        // Each number of rows takes another way of multiplying.
         for rows in [3, 18, 20] {
             assert_close(&fed(general_weights(), rows), &fed(random_weights(), rows), 1e-5);
         }
@@ -109,7 +108,7 @@ fn prompts_that_are_read_together_go_on_as_those_read_alone() {
     let logits = |weights: Weights| {
         let model = Decoder::load(&weights, &config).unwrap();
         let (mut cache, first) = model.read(&prompts.each_ref().map(Vec::as_slice), progress).unwrap();
-        let step = cache.advance(&vec![vec![Branch { parent: 0, token: 3 }]; 4], &Device::Cpu).unwrap();
+        let step = cache.advance(&vec![vec![Branch { parent: 0, token: 3 }]; 4], &[], &Device::Cpu).unwrap();
         [floats(&first), floats(&model.step(&mut cache, &step, progress).unwrap())].concat()
     };
     assert_close(&logits(random_weights()), &logits(general_weights()), 1e-4);
@@ -125,4 +124,35 @@ fn the_device_check_passes_the_cpu_and_notices_other_numbers() {
         assert!(comparison.difference < 0.1, "{comparison:?}");
     }
     assert_eq!(difference(&[vec![1.0, 1.0]], &[vec![f32::NAN, 1.0]]), f64::INFINITY);
+}
+
+#[test]
+fn beams_that_cross_and_leave_go_alike_in_the_kernels_and_the_general_operations() {
+    let (prompts, progress) = ([some_ids(7), some_ids(40), some_ids(33)], &Progress::default());
+    let prompts = prompts.each_ref().map(Vec::as_slice);
+    for architecture in WRITERS {
+        let outputs = |weights: Weights| {
+            let config = architecture.config(WIDTH, 40);
+            let network: Box<dyn Network> = match config["model_type"].as_str() {
+                Some("t5") => Box::new(t5(architecture, &weights)),
+                _ => Box::new(Decoder::load(&weights, &parsed(&config).unwrap()).unwrap()),
+            };
+            check::write(&*network, &prompts, progress).unwrap().iter().map(floats).collect::<Vec<_>>()
+        };
+        for (general, fast) in outputs(general_weights()).iter().zip(outputs(random_weights())) {
+            assert_close(general, &fast, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn texts_without_padding_are_encoded_as_padded_ones_are() {
+    let (texts, config) = ([some_ids(40), some_ids(1), some_ids(33)], Architecture::Roberta.config(WIDTH, 40));
+    let states = |weights: Weights| {
+        let (encoder, texts) =
+            (Encoder::load(&weights, &parsed(&config).unwrap()).unwrap(), texts.each_ref().map(Vec::as_slice));
+        let states = encoder.forward(&texts, &texts, &Progress::default()).unwrap();
+        (0..texts.len()).flat_map(|at| floats(&states.i((at, ..texts[at].len())).unwrap())).collect::<Vec<_>>()
+    };
+    assert_close(&states(general_weights()), &states(random_weights()), 1e-4);
 }

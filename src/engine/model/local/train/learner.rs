@@ -17,17 +17,16 @@ const MOMENTS: [&str; 2] = ["first/", "second/"];
 
 pub struct Learner {
     learning: T5,
-    /// The same weights, with no record kept for gradients.
-    judging: T5,
+    config: Config,
     parameters: BTreeMap<String, Parameter>,
     device: Device,
 }
 
 impl Learner {
     /// `tensors` are the weights and, from a checkpoint, their moments.
-    pub fn new(tensors: Tensors, config: &Config, device: &Device, progress: &Progress) -> Result<Self> {
+    pub fn new(tensors: Tensors, config: Config, device: &Device, progress: &Progress) -> Result<Self> {
         let weights = Weights::held(tensors.clone(), device, progress).trainable();
-        let (learning, mut parameters) = (T5::load(&weights, config)?, BTreeMap::new());
+        let (learning, mut parameters) = (T5::load(&weights, &config)?, BTreeMap::new());
         for (name, weight) in weights.variables() {
             let parameter = match MOMENTS.map(|kind| tensors.get(&format!("{kind}{name}")).cloned()) {
                 [Some(first), Some(second)] => Parameter { weight, moments: [first, second] },
@@ -35,12 +34,11 @@ impl Learner {
             };
             parameters.insert(name, parameter);
         }
-        let judging = T5::load(&Weights::held(weights_of(&parameters), device, progress), config)?;
-        Ok(Self { learning, judging, parameters, device: device.clone() })
+        Ok(Self { learning, config, parameters, device: device.clone() })
     }
 
     pub fn weights(&self) -> Tensors {
-        weights_of(&self.parameters)
+        self.parameters.iter().map(|(name, parameter)| (name.clone(), parameter.weight.as_detached_tensor())).collect()
     }
 
     pub fn checkpoint(&self) -> Tensors {
@@ -109,6 +107,8 @@ impl Learner {
     pub fn validate(&self, pairs: &[Pair], at_once: usize, progress: &Progress) -> Result<f64> {
         let lengths: Vec<_> = pairs.iter().map(|pair| pair.input.len()).collect();
         let sorted: Vec<_> = batch::longest_first(&lengths).into_iter().map(|at| &pairs[at]).collect();
+        // The weights as they are now, with no record kept for gradients.
+        let judging = T5::load(&Weights::held(self.weights(), &self.device, progress), &self.config)?;
         let (mut sum, mut tokens) = (0.0, 0.0);
         let runs = match self.device {
             Device::Cpu => batch::runs(&sorted, 4 * batch::tokens_a_pass(&self.device), |pair| pair.input.len()),
@@ -116,13 +116,9 @@ impl Learner {
         };
         for run in runs {
             let count = run.iter().map(|pair| pair.target.len()).sum::<usize>() as f64;
-            sum += count * f64::from(Self::loss(&self.judging, run, &mut Pass::new(progress))?.to_scalar::<f32>()?);
+            sum += count * f64::from(Self::loss(&judging, run, &mut Pass::new(progress))?.to_scalar::<f32>()?);
             tokens += count;
         }
         Ok(sum / tokens)
     }
-}
-
-fn weights_of(parameters: &BTreeMap<String, Parameter>) -> Tensors {
-    parameters.iter().map(|(name, parameter)| (name.clone(), parameter.weight.as_detached_tensor())).collect()
 }

@@ -94,7 +94,7 @@ impl Training<'_> {
             );
         }
         let parsed = serde_json::from_value(config.clone()).map_err(std::io::Error::other)?;
-        let mut learner = Learner::new(tensors, &parsed, &device, progress)?;
+        let mut learner = Learner::new(tensors, parsed, &device, progress)?;
         let lengths: Vec<_> = self.train.iter().map(|pair| pair.input.len()).collect();
         let longest = |part: fn(&Pair) -> usize| self.train.iter().map(part).max().unwrap_or(0);
         let at_once = settings.micro_batch.min(settings.batch_size).min(lengths.len());

@@ -1,5 +1,6 @@
 //! AdamW (Loshchilov and Hutter, 2019) with PyTorch's constants, and clipping by the gradients' norm.
 
+use super::super::kernel::rows;
 use super::super::nn::cpu::{self, Held};
 use crate::engine::Result;
 use candle_core::{D, DType, Tensor, Var};
@@ -81,7 +82,7 @@ pub fn norm(gradients: &Tensors) -> Result<f64> {
     let squares = |gradient: &Tensor| -> Result<f64> {
         let held = Held::new(gradient);
         // Summed in order, so that a run repeats whatever the threads do.
-        let parts: Vec<_> = held.floats()?.par_chunks(1 << 14).map(|part| f64::from(cpu::dot(part, part))).collect();
+        let parts: Vec<_> = held.floats()?.par_chunks(1 << 14).map(|part| f64::from(rows::dot(part, part))).collect();
         Ok(parts.iter().sum())
     };
     Ok(gradients.values().map(squares).sum::<Result<f64>>()?.sqrt())
