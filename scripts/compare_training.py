@@ -50,12 +50,20 @@ def input_of(example: dict[str, str]) -> str:
     return "<test-prefix> {prefix}<focal-method> {focal}<focal-summary> {summary}".format(**example)
 
 
+def import_examples(program: Path, workspace: Path, examples: list[dict[str, str]]) -> None:
+    """Makes a dataset of them, in which the last few are held out."""
+    splits = ["train"] * (len(examples) - HELD_OUT) + ["validation", "test"] * (HELD_OUT // 2)
+    lines = [json.dumps({**example, "split": split}) for example, split in zip(examples, splits, strict=True)]
+    workspace.with_name("examples.jsonl").write_text("\n".join(lines))
+    output_of(program, "-w", workspace, "dataset", "import", workspace.with_name("examples.jsonl"))
+
+
 def follow(
-    folder: Path, examples: list[dict[str, str]], steps: list[Any], device: str, precision: Any
+    folder: Path, examples: list[dict[str, str]], steps: list[Any], device: str, precision: Any, dropout: float = 0.0
 ) -> tuple[list[float], list[float], int]:
     """PyTorch's loss and seconds for each of testloom's steps, and its mean padded length of input."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=0.0).to(device, precision).train()
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=dropout).to(device, precision).train()
     groups = [
         {"params": [weight for weight in model.parameters() if (weight.dim() > 1) == decays], "weight_decay": decay}
         for decays, decay in [(True, 0.01), (False, 0.0)]
@@ -108,10 +116,7 @@ def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:
     testloom("mine", *(options.projects or ["--sample"]))
     triples = rows_of(testloom("export", "triples", "--format", "jsonl"))
     examples = examples_of(triples, options.characters, STEPS * options.batch_size + HELD_OUT)
-    splits = ["train"] * (len(examples) - HELD_OUT) + ["validation", "test"] * (HELD_OUT // 2)
-    lines = [json.dumps({**example, "split": split}) for example, split in zip(examples, splits, strict=True)]
-    (scratch / "examples.jsonl").write_text("\n".join(lines))
-    testloom("dataset", "import", scratch / "examples.jsonl")
+    import_examples(options.program, scratch / "workspace.db", examples)
     is_made = name in tiny_checkpoints.WRITERS or options.random_weights
     model = folder_of(name, scratch, list(map(input_of, examples)), options.random_weights) if is_made else name
     train = ["assert", "train", "--model", model, "--device", options.device, "--dropout", 0, "--max-input", 512]

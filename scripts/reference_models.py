@@ -10,7 +10,7 @@ import transformers  # type: ignore[import-not-found, unused-ignore]
 
 BATCH = 16
 # As testloom's own limit for a GPU.
-GPU_SEQUENCES = 256
+GPU_SEQUENCES = 1024
 CLASSES = {
     "t5": "AutoModelForSeq2SeqLM",
     "decoder": "AutoModelForCausalLM",

@@ -3,11 +3,12 @@
 use super::Terminal;
 use super::model::ModelFlags;
 use crate::engine;
-use crate::engine::model::ModelChoice;
+use crate::engine::model::{Info, ModelChoice};
 use crate::engine::progress::Progress;
 use crate::engine::report::read;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -24,6 +25,13 @@ pub struct Embed {
     model: ModelFlags,
 }
 
+#[derive(serde::Serialize)]
+struct Embedded<'a> {
+    embeddings: &'a [Vec<f32>],
+    model: &'a Info,
+    seconds: f64,
+}
+
 impl Embed {
     pub fn run(self, terminal: Terminal) -> Result<()> {
         let (choice, texts) = (self.model.choice(), one_or_lines(self.text, self.texts.as_deref())?);
@@ -31,11 +39,16 @@ impl Embed {
         let start = Instant::now();
         let embeddings = embedder.embed(&texts, &progress)?;
         let seconds = start.elapsed().as_secs_f64();
-        let lines: Vec<_> = embeddings.iter().map(|vector| joined(vector, " ")).collect();
-        terminal.print(
-            &json!({ "embeddings": embeddings, "model": embedder.info(), "seconds": seconds }),
-            &lines.join("\n"),
-        )
+        // Written as they are turned into text, since a `Value` of many vectors would take more memory than the model.
+        let mut out = BufWriter::new(io::stdout().lock());
+        if terminal.json {
+            let object = Embedded { embeddings: &embeddings, model: embedder.info(), seconds };
+            serde_json::to_writer(&mut out, &object).map_err(io::Error::from)?;
+            writeln!(out)?;
+        } else {
+            embeddings.iter().try_for_each(|vector| writeln!(out, "{}", joined(vector, " ")))?;
+        }
+        Ok(out.flush()?)
     }
 }
 
