@@ -81,14 +81,12 @@ impl Vectors {
     }
 
     /// Each query's cosines with all of them, in order.
-    pub fn cosines(&self, queries: std::ops::Range<usize>) -> impl Iterator<Item = Result<Vec<f32>>> {
+    pub fn cosines(&self, queries: std::ops::Range<usize>) -> impl Iterator<Item = Vec<f32>> {
         let (width, end) = (self.width, queries.end);
         queries.step_by(ROWS).flat_map(move |first| {
             let (rows, mut block) = (&self.values[first * width..end.min(first + ROWS) * width], Vec::new());
-            match products(rows, &self.values, width, &mut block) {
-                Ok(()) => block.chunks(self.cut.len()).map(|row| Ok(row.to_vec())).collect(),
-                Err(error) => vec![Err(error)],
-            }
+            products(rows, &self.values, width, &mut block);
+            block.chunks(self.cut.len()).map(<[_]>::to_vec).collect::<Vec<_>>()
         })
     }
 

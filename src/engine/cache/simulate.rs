@@ -7,7 +7,7 @@
 use super::judge::Identities;
 use super::memo::Vectors;
 use crate::engine::Result;
-use crate::engine::model::local::products;
+use crate::engine::model::local::{best, products};
 use crate::engine::progress::Progress;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -89,9 +89,10 @@ impl Simulation<'_> {
             pool.extend(block);
             pooled.extend(block.iter().flat_map(|&query| self.vectors.of(query as usize)));
             pool.iter().enumerate().for_each(|(column, &query)| column_of[query as usize] = column);
-            products(&pooled[held * width..], &pooled, width, &mut scores)?;
-            let shortlist =
-                |(at, row): (usize, &[f32])| highest(row[..held + at].iter().copied().enumerate(), SHORTLIST + top_k);
+            products(&pooled[held * width..], &pooled, width, &mut scores);
+            let shortlist = |(at, row): (usize, &[f32])| -> Vec<_> {
+                best(&row[..held + at], SHORTLIST + top_k).iter().map(|&at| (at as usize, row[at as usize])).collect()
+            };
             let shortlists: Vec<_> = scores.par_chunks(pool.len()).enumerate().map(shortlist).collect();
             for ((&query, row), shortlist) in block.iter().zip(scores.chunks(pool.len())).zip(shortlists) {
                 progress.check()?;

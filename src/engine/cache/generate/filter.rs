@@ -60,7 +60,7 @@ impl Filter<'_> {
         let vectors = self.vectors(&[passages, &kept(questions)].concat(), progress)?;
         for (cosines, question) in vectors.cosines(passages.len()..vectors.cut.len()).zip(remaining(questions)) {
             progress.check()?;
-            let scores = &cosines?[..passages.len()];
+            let scores = &cosines[..passages.len()];
             let own = passages.iter().zip(scores).filter(|(passage, _)| passage.source == question.query.source);
             let own = own.fold(f32::MIN, |best, (_, &score)| best.max(score));
             let place = 1 + scores.iter().filter(|&&score| score > own).count();
@@ -103,7 +103,7 @@ impl Filter<'_> {
             all.iter().enumerate().skip(others.len()).zip(vectors.cosines(others.len()..all.len()))
         {
             progress.check()?;
-            let alike = cosines?.into_iter().zip(all[..at].iter().map(|it| &it.text)).filter(|it| it.0 >= ALIKE);
+            let alike = cosines.into_iter().zip(all[..at].iter().map(|it| &it.text)).filter(|it| it.0 >= ALIKE);
             let doubtful = alike.filter(|(_, text)| **text != query.original && contrast(text, &query.text).is_none());
             nearest.push(doubtful.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, text)| text.clone()));
         }

@@ -57,7 +57,7 @@ pub fn together(rows: &[&[u32]], keeping: Keeping, device: &Device) -> Result<(T
     Ok((ids, sight))
 }
 
-/// Does independent passes. On the CPU each thread takes its own, which stays in its cache and waits for no other.
+/// Does independent passes. On the CPU each thread takes its own, and helps the others only when none is left.
 pub fn passes<T: Sync, R: Send>(
     runs: &[&[T]],
     device: &Device,
@@ -66,7 +66,8 @@ pub fn passes<T: Sync, R: Send>(
     if device.is_cpu() { runs.par_iter().with_max_len(1).map(|run| pass(run)).collect() } else { fitting(runs, pass) }
 }
 
-/// Does the runs in turn. One that is too large for a GPU's memory is cut in half, and no later one is larger than that.
+/// Does the runs in turn. One that is too large for a GPU's memory is cut in half, and so are the later
+/// ones, since runs are made to cost about the same.
 pub fn fitting<T, R>(runs: &[&[T]], mut work: impl FnMut(&[T]) -> Result<R>) -> Result<Vec<R>> {
     let (mut results, mut halvings) = (Vec::new(), 0);
     for run in runs {

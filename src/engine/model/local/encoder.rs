@@ -147,15 +147,15 @@ impl Encoder {
             x = residual(&x, look_up(table, &segments.to_device(device)?)?)?;
         }
         let positions = Tensor::from_iter(sight.positions().map(|at| at as u32), device)?;
-        let mut x = self.norm.forward(&residual(&x, look_up(&self.positions, &positions)?)?)?;
+        let mut x = self.norm.of_sum(&x, look_up(&self.positions, &positions)?)?;
         let scale = ((x.dim(2)? / heads) as f32).sqrt().recip();
         for layer in &self.layers {
             progress.check()?;
             let [queries, keys, values] = &Linear::each([&layer.q, &layer.k, &layer.v], &x)?;
             let keys = Keys::Fresh([keys, values], self.keeping);
             let mixed = Attend { queries, heads, keys, sight, scale, bias: None, to_input: false }.run(pass)?;
-            x = layer.attention_norm.forward(&residual(&x, layer.o.forward(&mixed)?)?)?;
-            x = layer.feed_forward_norm.forward(&residual(&x, layer.feed_forward.forward(&x, pass)?)?)?;
+            x = layer.attention_norm.of_sum(&x, layer.o.forward(&mixed)?)?;
+            x = layer.feed_forward_norm.of_sum(&x, layer.feed_forward.forward(&x, pass)?)?;
         }
         if self.keeping.pads() {
             return Ok(x);

@@ -144,8 +144,12 @@ impl LocalGenerator {
     /// The places of the prompts, in batches whose sequences and caches stay within bounds.
     fn batches(&self, prompts: &[Vec<u32>], decoding: &Decoding) -> Result<Vec<Vec<usize>>> {
         let (sizes, device, width) = (self.network.sizes(), self.network.device(), width(decoding)?);
-        // A GPU that has less memory than this gets halves.
-        let (most_sequences, most_bytes) = if device.is_cpu() { (BAND / 2, 1 << 30) } else { (1024, 1 << 34) };
+        let (most_sequences, most_bytes) = match device {
+            Device::Cpu => (BAND / 2, 1 << 30),
+            // One with less memory says so, and gets halves. Metal's is the computer's own, which would swap instead.
+            Device::Cuda(_) => (1024, 1 << 34),
+            Device::Metal(_) => (256, 1 << 32),
+        };
         let a_slot = sizes.layers * sizes.slot * size_of::<f32>();
         let lengths: Vec<_> = prompts.iter().map(Vec::len).collect();
         let bytes =
@@ -214,7 +218,7 @@ impl Generator for LocalGenerator {
         let prompts = prompts.iter().enumerate().map(encode).collect::<Result<Vec<_>>>()?;
         let mut found = vec![Vec::new(); prompts.len()];
         let batches = self.batches(&prompts, decoding)?;
-        batch::fitting(&batches.iter().map(Vec::as_slice).collect::<Vec<_>>(), |places| {
+        let work = |places: &[usize]| {
             let batch: Vec<_> = places.iter().map(|&at| prompts[at].as_slice()).collect();
             let mut shown = vec![String::new(); batch.len()];
             let show = |at: usize, ids: &[u32]| {
@@ -227,11 +231,12 @@ impl Generator for LocalGenerator {
                 }
                 Ok(())
             };
-            let sequences =
-                device::on_threads(self.network.device(), || self.search(&batch, decoding, progress, show))?;
+            let sequences = self.search(&batch, decoding, progress, show)?;
             places.iter().zip(sequences).for_each(|(&at, sequences)| found[at] = sequences);
             Ok(())
-        })?;
+        };
+        let batches: Vec<_> = batches.iter().map(Vec::as_slice).collect();
+        device::on_threads(self.network.device(), || batch::fitting(&batches, work))?;
         prompts
             .iter()
             .zip(found)

@@ -22,6 +22,7 @@ pub mod train;
 
 pub use check::{Comparison, check_gpu};
 pub use device::describe_device;
+pub use kernel::rows::best;
 pub use products::products;
 
 use super::{DeviceChoice, Embedder, Generator, PairScorer, Precision};

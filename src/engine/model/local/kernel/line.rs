@@ -54,10 +54,7 @@ impl Line {
 
     /// Keeps only so many shared slots.
     pub fn truncate(&mut self, slots: usize) {
-        either!(self, store => {
-            store.shared = store.shared.min(slots);
-            store.pages.truncate(slots.div_ceil(SIDE));
-        });
+        either!(self, store => store.truncate(slots));
     }
 }
 
@@ -80,10 +77,23 @@ impl<T: Element> Store<T> {
                     let parts = keys[start..][..size].chunks(SIDE).zip(values[start..][..size].chunks(SIDE));
                     for (block, (key, value)) in parts.enumerate() {
                         set_floats(&mut blocks[block], slot, key);
-                        T::narrow(value, &mut blocks[depth + block].0[slot % SIDE][..value.len()]);
+                        T::narrow(&filled(value), &mut blocks[depth + block].0[slot % SIDE]);
                     }
                 }
             }
+        }
+    }
+
+    fn truncate(&mut self, slots: usize) {
+        if slots >= self.shared {
+            return;
+        }
+        self.shared = slots;
+        self.pages.truncate(slots.div_ceil(SIDE));
+        // An unused slot's value is multiplied by zero, which would not rid a sum of one that is no number.
+        let Some(page) = self.pages.get_mut(slots / SIDE) else { return };
+        for values in Arc::make_mut(page).chunks_mut(self.depth).skip(1).step_by(2).flatten() {
+            values.0[slots % SIDE..].fill([T::default(); SIDE]);
         }
     }
 

@@ -74,7 +74,7 @@ impl Packed {
             Panels::F16(blocks) => extend(blocks, rows, inputs, SIDE, set_floats),
             Panels::Bf16(blocks) => extend(blocks, rows, inputs, SIDE, set_floats),
             Panels::Int8(blocks) => extend(blocks, rows, inputs, SIDE, |block, output, values| {
-                let strip = widest!(ByteStrip::new(&filled(values)));
+                let strip = widest!(simd => ByteStrip::new(simd, &filled(values)));
                 block.set(output, f16::from_f32(strip.scale), &strip.bytes);
             }),
         }

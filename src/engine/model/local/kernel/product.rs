@@ -3,7 +3,7 @@
 use super::SIDE;
 use super::packed::{Packed, Panels, filled};
 use super::rows::{Activation, activate};
-use super::simd::{Level, widest};
+use super::simd::{Level, Simd, with};
 use super::tile::{self, Ahead, ByteStrip, MOST_ROWS, Strip, Tile, Weights, evenly};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -112,9 +112,7 @@ impl<'a> Band<'a> {
         if outputs.iter().any(in_bytes) {
             bytes.resize(floats.len(), ByteStrip::default());
             bytes.par_chunks_mut(1024).zip(floats.par_chunks(1024)).for_each(|(bytes, floats)| {
-                widest!(for (bytes, floats) in bytes.iter_mut().zip(floats) {
-                    *bytes = ByteStrip::new(floats);
-                });
+                with!(level, simd => round(simd, floats, bytes));
             });
         }
         Self { level, rows: count, depth, floats, bytes }
@@ -176,4 +174,18 @@ impl<'a> Band<'a> {
             rows.into_iter().for_each(|row| activate(row, activation));
         }
     }
+}
+
+fn round<S: Simd>(simd: S, floats: &[Strip], bytes: &mut [ByteStrip]) {
+    simd.run(
+        #[inline(always)]
+        || {
+            for (bytes, floats) in bytes.iter_mut().zip(floats) {
+                *bytes = ByteStrip::new(simd, floats);
+                if S::WIDENS {
+                    bytes.widen();
+                }
+            }
+        },
+    );
 }

@@ -19,7 +19,9 @@ pub trait Simd: Copy {
     /// The rows of a tile of floats and of one of bytes, whose sums fill the registers.
     const ROWS: (usize, usize);
     /// Whether [`Self::dot`] multiplies the weights with their [`OFFSET`].
-    const KEEPS_OFFSET: bool = false;
+    const KEEPS_OFFSET: bool = true;
+    /// Whether it takes its four bytes as two pairs of 16-bit numbers: the even ones, and the odd ones.
+    const WIDENS: bool = false;
     type Floats: Copy;
     type Sums: Copy;
     /// Four weights for each lane.
@@ -38,8 +40,8 @@ pub trait Simd: Copy {
     fn total(self, x: Self::Floats) -> f32;
     fn splat_sum(self, x: i32) -> Self::Sums;
     fn load_quads(self, from: &[u8]) -> Self::Quads;
-    /// Adds to each lane its four weights times these four bytes, none of which is -128.
-    fn dot(self, sums: Self::Sums, weights: Self::Quads, bytes: i32) -> Self::Sums;
+    /// Adds to each lane its four weights times four signed bytes, which are in the first of `bytes`.
+    fn dot(self, sums: Self::Sums, weights: Self::Quads, bytes: [i32; 2]) -> Self::Sums;
     fn to_floats(self, sums: Self::Sums) -> Self::Floats;
 
     /// `a · b + sum`, for loops that the compiler vectorises.
@@ -80,7 +82,6 @@ mod x86 {
     impl Simd for Avx512 {
         const LANES: usize = 16;
         const ROWS: (usize, usize) = (12, 6);
-        const KEEPS_OFFSET: bool = true;
         type Floats = __m512;
         type Sums = __m512i;
         type Quads = __m512i;
@@ -96,22 +97,22 @@ mod x86 {
             total(x: __m512) -> f32 = _mm512_reduce_add_ps(x);
             splat_sum(x: i32) -> __m512i = _mm512_set1_epi32(x);
             load_quads(from: &[u8]) -> __m512i = _mm512_loadu_si512(from[..64].as_ptr().cast());
-            dot(sums: __m512i, weights: __m512i, bytes: i32) -> __m512i =
-                _mm512_dpbusd_epi32(sums, weights, _mm512_set1_epi32(bytes));
+            dot(sums: __m512i, weights: __m512i, bytes: [i32; 2]) -> __m512i =
+                _mm512_dpbusd_epi32(sums, weights, _mm512_set1_epi32(bytes[0]));
             to_floats(sums: __m512i) -> __m512 = _mm512_cvtepi32_ps(sums);
         }
     }
 
     /// The two kinds of AVX2 differ only in how they multiply bytes.
     macro_rules! avx2 {
-        ($name:ident, $features:literal, $rows:literal, $keeps_offset:literal, $quads:ty, $($rest:tt)*) => {
+        ($name:ident, $features:literal, $rows:literal, $widens:literal, $quads:ty, $($rest:tt)*) => {
             #[derive(Clone, Copy, Debug)]
             pub struct $name(pub(super) ());
 
             impl Simd for $name {
                 const LANES: usize = 8;
                 const ROWS: (usize, usize) = (6, $rows);
-                const KEEPS_OFFSET: bool = $keeps_offset;
+                const WIDENS: bool = $widens;
                 type Floats = __m256;
                 type Sums = __m256i;
                 type Quads = $quads;
@@ -137,21 +138,21 @@ mod x86 {
         };
     }
 
-    avx2! { AvxVnni, "avx2,fma,f16c,avxvnni", 6, true, __m256i,
+    avx2! { AvxVnni, "avx2,fma,f16c,avxvnni", 6, false, __m256i,
         load_quads(from: &[u8]) -> __m256i = _mm256_loadu_si256(from[..32].as_ptr().cast());
-        dot(sums: __m256i, weights: __m256i, bytes: i32) -> __m256i =
-            _mm256_dpbusd_avx_epi32(sums, weights, _mm256_set1_epi32(bytes));
+        dot(sums: __m256i, weights: __m256i, bytes: [i32; 2]) -> __m256i =
+            _mm256_dpbusd_avx_epi32(sums, weights, _mm256_set1_epi32(bytes[0]));
     }
 
-    // Two products must fit in 16 bits, so the weights lose their offset and hand their signs to the bytes.
-    avx2! { Avx2, "avx2,fma,f16c", 4, false, [__m256i; 2],
+    // AVX2's product of bytes overflows 16 bits, and avoiding that takes longer than multiplying 16-bit numbers.
+    avx2! { Avx2, "avx2,fma,f16c", 4, true, [__m256i; 2],
         load_quads(from: &[u8]) -> [__m256i; 2] = {
-            let signed = _mm256_xor_si256(_mm256_loadu_si256(from[..32].as_ptr().cast()), _mm256_set1_epi8(i8::MIN));
-            [_mm256_abs_epi8(signed), signed]
+            let quads = _mm256_loadu_si256(from[..32].as_ptr().cast());
+            [_mm256_and_si256(quads, _mm256_set1_epi16(0xFF)), _mm256_srli_epi16::<8>(quads)]
         };
-        dot(sums: __m256i, weights: [__m256i; 2], bytes: i32) -> __m256i = {
-            let pairs = _mm256_maddubs_epi16(weights[0], _mm256_sign_epi8(_mm256_set1_epi32(bytes), weights[1]));
-            _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+        dot(sums: __m256i, weights: [__m256i; 2], bytes: [i32; 2]) -> __m256i = {
+            let sums = _mm256_add_epi32(sums, _mm256_madd_epi16(weights[0], _mm256_set1_epi32(bytes[0])));
+            _mm256_add_epi32(sums, _mm256_madd_epi16(weights[1], _mm256_set1_epi32(bytes[1])))
         };
     }
 }
@@ -180,6 +181,7 @@ mod arm {
         const LANES: usize = 4;
         const ACROSS: usize = 4;
         const ROWS: (usize, usize) = (6, 4);
+        const KEEPS_OFFSET: bool = false;
         type Floats = float32x4_t;
         type Sums = int32x4_t;
         type Quads = int8x16_t;
@@ -196,8 +198,8 @@ mod arm {
             splat_sum(x: i32) -> int32x4_t = vdupq_n_s32(x);
             load_quads(from: &[u8]) -> int8x16_t =
                 vreinterpretq_s8_u8(veorq_u8(vld1q_u8(from[..16].as_ptr()), vdupq_n_u8(super::OFFSET)));
-            dot(sums: int32x4_t, weights: int8x16_t, bytes: i32) -> int32x4_t =
-                sdot(sums, weights, vreinterpretq_s8_s32(vdupq_n_s32(bytes)));
+            dot(sums: int32x4_t, weights: int8x16_t, bytes: [i32; 2]) -> int32x4_t =
+                sdot(sums, weights, vreinterpretq_s8_s32(vdupq_n_s32(bytes[0])));
             to_floats(sums: int32x4_t) -> float32x4_t = vcvtq_f32_s32(sums);
         }
     }
@@ -211,6 +213,7 @@ pub struct Plain;
 impl Simd for Plain {
     const LANES: usize = 4;
     const ROWS: (usize, usize) = (4, 2);
+    const KEEPS_OFFSET: bool = false;
     type Floats = [f32; 4];
     type Sums = [i32; 4];
     type Quads = [i16; 16];
@@ -234,8 +237,8 @@ impl Simd for Plain {
     #[inline] fn load_quads(self, from: &[u8]) -> [i16; 16] {
         std::array::from_fn(|at| i16::from(from[at]) - i16::from(OFFSET))
     }
-    #[inline] fn dot(self, sums: [i32; 4], weights: [i16; 16], bytes: i32) -> [i32; 4] {
-        let product = |at: usize| i32::from(weights[at]) * i32::from(bytes.to_le_bytes()[at % 4].cast_signed());
+    #[inline] fn dot(self, sums: [i32; 4], weights: [i16; 16], bytes: [i32; 2]) -> [i32; 4] {
+        let product = |at: usize| i32::from(weights[at]) * i32::from(bytes[0].to_le_bytes()[at % 4].cast_signed());
         std::array::from_fn(|at| sums[at] + (4 * at..4 * at + 4).map(product).sum::<i32>())
     }
     #[inline] fn to_floats(self, sums: [i32; 4]) -> [f32; 4] { sums.map(|sum| sum as f32) }

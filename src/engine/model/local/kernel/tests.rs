@@ -31,7 +31,7 @@ fn assert_near(expected: &[f64], found: &[f32], case: &str) {
 
 /// What a row is taken for beside weights in int8.
 fn rounded(row: &[f32]) -> Vec<f32> {
-    let strips = row.chunks(SIDE).map(|values| ByteStrip::new(&packed::filled(values)));
+    let strips = row.chunks(SIDE).map(|values| ByteStrip::new(simd::Plain, &packed::filled(values)));
     strips.flat_map(|strip| strip.bytes.map(|byte| f32::from(byte.cast_signed()) * strip.scale)).collect()
 }
 
@@ -154,7 +154,9 @@ fn attention_is_right_for_each_view() {
         for (halves, level) in Level::all().into_iter().flat_map(|level| [(false, level), (true, level)]) {
             let mut line = Line::new(key_heads, size, halves);
             // Slots that were cut off must leave no trace.
-            (0..shared + 5).for_each(|slot| line.extend(keys[slot], values[slot], 1));
+            (0..shared / 2).for_each(|slot| line.extend(keys[slot], values[slot], 1));
+            let spoilt = vec![f32::NAN; 40 * key_heads * size];
+            line.extend(&spoilt, &spoilt, 40);
             line.truncate(shared / 2);
             (shared / 2..shared).for_each(|slot| line.extend(keys[slot], values[slot], 1));
             (0..5).for_each(|slot| line.set_own(slot, keys[shared + slot], values[shared + slot]));

@@ -4,6 +4,7 @@
 #![allow(clippy::needless_range_loop)]
 
 use super::SIDE;
+use super::rows::sum;
 use super::simd::{Level, OFFSET, Simd, prefetch, with};
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
@@ -60,6 +61,8 @@ pub struct Block<T>(pub [[T; SIDE]; SIDE]);
 #[repr(C)]
 pub struct ByteStrip {
     pub bytes: [u8; SIDE],
+    /// Once it is widened, `bytes` has the even numbers in 16 bits, and this the odd ones.
+    odd: [u8; SIDE],
     pub scale: f32,
     /// Cancels what the weights' offset adds to a product.
     correction: i32,
@@ -68,7 +71,7 @@ pub struct ByteStrip {
 impl ByteStrip {
     /// A value that is not a number shows in the scale.
     #[inline(always)]
-    pub fn new(values: &[f32; SIDE]) -> Self {
+    pub fn new(simd: impl Simd, values: &Strip) -> Self {
         // Adding this leaves the nearest integer in the low bits.
         const ROUND: f32 = 12_582_912.0;
         let mut largest = 0;
@@ -77,12 +80,21 @@ impl ByteStrip {
         }
         let largest = f32::from_bits(largest);
         let factor = if largest > 1e-30 { 127.0 / largest } else { 0.0 };
-        let (mut bytes, mut sum) = ([0; SIDE], 0_i32);
-        for (byte, value) in bytes.iter_mut().zip(values) {
-            let rounded = (value * factor + ROUND).to_bits().wrapping_sub(ROUND.to_bits());
-            (*byte, sum) = (rounded as u8, sum.wrapping_add(rounded.cast_signed()));
+        let (mut bytes, mut whole) = ([0; SIDE], [0.0; SIDE]);
+        for at in 0..SIDE {
+            let shifted = values[at] * factor + ROUND;
+            (bytes[at], whole[at]) = (shifted.to_bits() as u8, shifted - ROUND);
         }
-        Self { bytes, scale: largest * (1.0 / 127.0), correction: sum.wrapping_mul(-i32::from(OFFSET)) }
+        let correction = (sum(simd, &whole) * -f32::from(OFFSET)) as i32;
+        Self { bytes, odd: [0; SIDE], scale: largest * (1.0 / 127.0), correction }
+    }
+
+    #[inline(always)]
+    pub fn widen(&mut self) {
+        for (even, odd) in self.bytes.as_chunks_mut().0.iter_mut().zip(self.odd.as_chunks_mut().0) {
+            let both = i16::from_le_bytes(*even);
+            (*even, *odd) = ((both << 8 >> 8).to_le_bytes(), (both >> 8).to_le_bytes());
+        }
     }
 }
 
@@ -209,7 +221,8 @@ impl Weights for ByteBlock {
                 loaded[across] = simd.load_quads(weights[left + across * S::LANES..].as_flattened());
             }
             for row in 0..R {
-                let bytes = i32::from_le_bytes(rows[row].bytes.as_chunks().0[quad]);
+                let word = |bytes: &[u8; SIDE]| i32::from_le_bytes(bytes.as_chunks().0[quad]);
+                let bytes = [word(&rows[row].bytes), word(&rows[row].odd)];
                 for across in 0..S::ACROSS {
                     whole[row][across] = simd.dot(whole[row][across], loaded[across], bytes);
                 }

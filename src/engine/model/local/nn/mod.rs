@@ -124,14 +124,25 @@ impl Norm {
         Ok(Self { weight: load(weight)?, bias: Some(load(bias)?), epsilon })
     }
 
+    /// Of a [`residual`] sum, and like that, it may overwrite `output`.
+    pub fn of_sum(&self, input: &Tensor, output: Tensor) -> Result<Tensor> {
+        let sum = residual(input, output)?;
+        if cpu::suits(&sum) && cpu::suits(&self.weight) { self.overwrite(sum) } else { self.forward(&sum) }
+    }
+
+    fn overwrite(&self, x: Tensor) -> Result<Tensor> {
+        let (weight, bias) = (Held::new(&self.weight), self.bias.as_ref().map(Held::new));
+        let (weight, bias) = (weight.floats()?, bias.as_ref().map(Held::floats).transpose()?);
+        cpu::overwrite(&x, |_, row| rows::normalise(row, weight, bias, self.epsilon))?;
+        Ok(x)
+    }
+
     pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
         if self.bias.is_none() && grad::suits(&self.weight) {
             return grad::rms_norm(x, &self.weight, self.epsilon);
         }
         if cpu::suits(x) && cpu::suits(&self.weight) {
-            let (weight, bias) = (Held::new(&self.weight), self.bias.as_ref().map(Held::new));
-            let (weight, bias) = (weight.floats()?, bias.as_ref().map(Held::floats).transpose()?);
-            return cpu::like(x, cpu::changed(x, |_, row| rows::normalise(row, weight, bias, self.epsilon))?);
+            return self.overwrite(cpu::like(x, x.flatten_all()?.to_vec1()?)?);
         }
         let x = &x.contiguous()?;
         Ok(match (&self.bias, x.track_op() || self.weight.track_op()) {
