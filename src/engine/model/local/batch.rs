@@ -6,6 +6,7 @@ use super::nn::{Keeping, Sight};
 use crate::engine::{Error, Result};
 use candle_core::{Device, Tensor};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The padded tokens of one pass through an encoder. On the CPU, more would only overflow its caches.
 pub fn tokens_a_pass(device: &Device) -> usize {
@@ -57,18 +58,32 @@ pub fn together(rows: &[&[u32]], keeping: Keeping, device: &Device) -> Result<(T
     Ok((ids, sight))
 }
 
-/// Does independent passes. On the CPU each thread takes its own, and helps the others only when none is left.
+/// Does independent runs, and gives their results in order. On the CPU up to `at_once` threads each take their own, which
+/// stays in that core's cache and waits for no other. A thread that has none helps the others with theirs.
 pub fn passes<T: Sync, R: Send>(
     runs: &[&[T]],
+    at_once: usize,
     device: &Device,
     pass: impl Fn(&[T]) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    if device.is_cpu() { runs.par_iter().with_max_len(1).map(|run| pass(run)).collect() } else { fitting(runs, pass) }
+    if !device.is_cpu() {
+        return fitting(runs, pass);
+    }
+    let (next, threads) = (AtomicUsize::new(0), at_once.min(runs.len()).clamp(1, rayon::current_num_threads()));
+    let take_runs = |_| {
+        let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&at| at < runs.len());
+        let done = taken.map(|at| Ok((at, pass(runs[at])?))).collect::<Result<Vec<_>>>();
+        done.inspect_err(|_| next.store(runs.len(), Relaxed))
+    };
+    let done = (0..threads).into_par_iter().with_max_len(1).map(take_runs).collect::<Result<Vec<_>>>()?;
+    let mut done: Vec<_> = done.into_iter().flatten().collect();
+    done.sort_by_key(|&(at, _)| at);
+    Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
 /// Does the runs in turn. One that is too large for a GPU's memory is cut in half, and so are the later
 /// ones, since runs are made to cost about the same.
-pub fn fitting<T, R>(runs: &[&[T]], mut work: impl FnMut(&[T]) -> Result<R>) -> Result<Vec<R>> {
+fn fitting<T, R>(runs: &[&[T]], mut work: impl FnMut(&[T]) -> Result<R>) -> Result<Vec<R>> {
     let (mut results, mut halvings) = (Vec::new(), 0);
     for run in runs {
         let mut rest = *run;

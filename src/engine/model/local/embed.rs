@@ -69,7 +69,7 @@ impl Reader {
             let lengths: Vec<_> = encoded.iter().map(|(ids, _)| ids.len()).collect();
             let (order, mut results) = (batch::longest_first(&lengths), vec![T::default(); items.len()]);
             let runs = batch::runs(&order, batch::tokens_a_pass(self.encoder.device()), |&at| lengths[at]);
-            let finished = batch::passes(&runs, self.encoder.device(), |run| {
+            let finished = batch::passes(&runs, runs.len(), self.encoder.device(), |run| {
                 let (ids, segments): (Vec<_>, Vec<_>) =
                     run.iter().map(|&at| (&encoded[at].0[..], &encoded[at].1[..])).unzip();
                 let states = self.encoder.forward(&ids, &segments, progress)?;

@@ -3,7 +3,7 @@
 use super::cache::{Cache, Step};
 use super::decoder::Decoder;
 use super::files::Checkpoint;
-use super::kernel::BAND;
+use super::kernel::evenly;
 use super::search::{Beams, Limits, Samples, Searcher, Sequence};
 use super::steps::Steps;
 use super::t5::T5;
@@ -141,11 +141,12 @@ impl LocalGenerator {
         Ok(results)
     }
 
-    /// The places of the prompts, in batches whose sequences and caches stay within bounds.
-    fn batches(&self, prompts: &[Vec<u32>], decoding: &Decoding) -> Result<Vec<Vec<usize>>> {
+    /// The places of the prompts, in batches whose sequences and caches stay within bounds, and how many of those fit at once.
+    fn batches(&self, prompts: &[Vec<u32>], decoding: &Decoding) -> Result<(Vec<Vec<usize>>, usize)> {
         let (sizes, device, width) = (self.network.sizes(), self.network.device(), width(decoding)?);
         let (most_sequences, most_bytes) = match device {
-            Device::Cpu => (BAND / 2, 1 << 30),
+            // Enough that a thread computes for longer than it waits for the weights.
+            Device::Cpu => (48, 1 << 30),
             // One with less memory says so, and gets halves. Metal's is the computer's own, which would swap instead.
             Device::Cuda(_) => (1024, 1 << 34),
             Device::Metal(_) => (256, 1 << 32),
@@ -159,8 +160,11 @@ impl LocalGenerator {
             let remedy = "lower --max-tokens, or use fewer beams or a shorter prompt";
             device::require_memory(device, most as u64, "this generation", remedy)?;
         }
-        let cost = |&at: &usize| bytes(lengths[at]).max(most_bytes / most_sequences * width);
-        Ok(batch::runs(&batch::longest_first(&lengths), most_bytes, cost).into_iter().map(<[_]>::to_vec).collect())
+        let (order, most_prompts) =
+            (batch::longest_first(&lengths), evenly(prompts.len(), (most_sequences / width).max(1)));
+        let runs = batch::runs(&order, most_bytes, |&at| bytes(lengths[at]).max(most_bytes / most_prompts));
+        let largest = runs.iter().map(|run| bytes(lengths[run[0]]).saturating_mul(run.len())).max().unwrap_or(1);
+        Ok((runs.into_iter().map(<[_]>::to_vec).collect(), most_bytes / largest))
     }
 
     fn generation(&self, prompt: &[u32], sequences: Vec<Sequence>, stop: &[String]) -> Result<Generation> {
@@ -216,8 +220,7 @@ impl Generator for LocalGenerator {
             self.require_fit(&ids, decoding.max_tokens, &which).map(|()| ids)
         };
         let prompts = prompts.iter().enumerate().map(encode).collect::<Result<Vec<_>>>()?;
-        let mut found = vec![Vec::new(); prompts.len()];
-        let batches = self.batches(&prompts, decoding)?;
+        let (batches, at_once) = self.batches(&prompts, decoding)?;
         let work = |places: &[usize]| {
             let batch: Vec<_> = places.iter().map(|&at| prompts[at].as_slice()).collect();
             let mut shown = vec![String::new(); batch.len()];
@@ -231,12 +234,12 @@ impl Generator for LocalGenerator {
                 }
                 Ok(())
             };
-            let sequences = self.search(&batch, decoding, progress, show)?;
-            places.iter().zip(sequences).for_each(|(&at, sequences)| found[at] = sequences);
-            Ok(())
+            self.search(&batch, decoding, progress, show)
         };
-        let batches: Vec<_> = batches.iter().map(Vec::as_slice).collect();
-        device::on_threads(self.network.device(), || batch::fitting(&batches, work))?;
+        let (device, runs) = (self.network.device(), batches.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let done = device::on_threads(device, || batch::passes(&runs, at_once, device, work))?;
+        let mut found = vec![Vec::new(); prompts.len()];
+        batches.iter().flatten().zip(done.into_iter().flatten()).for_each(|(&at, sequences)| found[at] = sequences);
         prompts
             .iter()
             .zip(found)

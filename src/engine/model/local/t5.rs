@@ -322,7 +322,9 @@ impl Network for T5 {
 
     fn read(&self, prompts: &[&[u32]], progress: &Progress) -> Result<(Cache, Tensor)> {
         let runs = batch::runs(prompts, batch::tokens_a_pass(&self.device), |prompt| prompt.len());
-        let cross = Slots::join(batch::passes(&runs, &self.device, |run| self.encode(run, &mut Pass::new(progress)))?)?;
+        let cross = Slots::join(batch::passes(&runs, runs.len(), &self.device, |run| {
+            self.encode(run, &mut Pass::new(progress))
+        })?)?;
         let mut cache = Cache::new(self.decoder.empty_slots(), &vec![0; prompts.len()], cross, batch::lengths(prompts));
         let start = vec![vec![Branch { parent: 0, token: self.start }]; prompts.len()];
         let step = cache.advance(&start, &[], &self.device)?;

@@ -251,7 +251,7 @@ fn weigh(scores: &mut [f32], own: &mut [f32], query: &mut Query) -> f32 {
                 *score = if lane < seen { *score } else { f32::NEG_INFINITY };
             }
         }
-        let peak = largest(scores).max(largest(own));
+        let peak = largest(simd, scores).max(largest(simd, own));
         powers(simd, scores, peak) + if own.is_empty() { 0.0 } else { powers(simd, own, peak) }
     });
     if let Some(weights) = &mut query.weights {

@@ -142,30 +142,21 @@ pub(super) fn powers(simd: impl Simd, row: &mut [f32], peak: f32) -> f32 {
     sum(simd, row)
 }
 
-/// Floats are compared as integers of the same order, whose maximum the compiler may take in any order.
+/// It may pass over a value that is no number.
 #[inline(always)]
-pub(super) fn largest(row: &[f32]) -> f32 {
-    let flip = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-    let ((strips, rest), mut peak) = (row.as_chunks::<32>(), flip(f32::NEG_INFINITY.to_bits().cast_signed()));
-    let mut peaks = [peak; 16];
-    for strip in strips {
-        for (lane, peak) in peaks.iter_mut().enumerate() {
-            *peak = flip(strip[lane].to_bits().cast_signed())
-                .max(flip(strip[lane + 16].to_bits().cast_signed()))
-                .max(*peak);
-        }
+pub(super) fn largest<S: Simd>(simd: S, row: &[f32]) -> f32 {
+    let (parts, mut peaks) = (row.chunks_exact(2 * S::LANES), simd.splat(f32::NEG_INFINITY));
+    let rest = parts.remainder().iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    for part in parts {
+        peaks = simd.max(peaks, simd.max(simd.load(part), simd.load(&part[S::LANES..])));
     }
-    peak = peaks.into_iter().fold(peak, i32::max);
-    for x in rest {
-        peak = peak.max(flip(x.to_bits().cast_signed()));
-    }
-    f32::from_bits(flip(peak).cast_unsigned())
+    simd.peak(peaks).max(rest)
 }
 
 /// The logarithm of the sum of the exponentials.
 pub fn log_sum_exp(row: &[f32]) -> f64 {
     widest!(simd => {
-        let (peak, mut buffer, mut total) = (largest(row), [0.0; 512], 0.0);
+        let (peak, mut buffer, mut total) = (largest(simd, row), [0.0; 512], 0.0);
         for part in row.chunks(buffer.len()) {
             buffer[..part.len()].copy_from_slice(part);
             total += f64::from(powers(simd, &mut buffer[..part.len()], peak));
@@ -177,7 +168,7 @@ pub fn log_sum_exp(row: &[f32]) -> f64 {
 /// Replaces scores by probabilities, and gives the logarithm of the sum of their exponentials.
 pub fn softmax(row: &mut [f32]) -> f64 {
     widest!(simd => {
-        let peak = largest(row);
+        let peak = largest(simd, row);
         let total = powers(simd, row, peak);
         let share = total.recip();
         for x in row.iter_mut() {

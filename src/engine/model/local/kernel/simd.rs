@@ -36,7 +36,9 @@ pub trait Simd: Copy {
     fn store(self, x: Self::Floats, to: &mut [f32]);
     fn mul(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
     fn mul_add(self, a: Self::Floats, b: Self::Floats, sum: Self::Floats) -> Self::Floats;
-    /// The sum of the lanes.
+    fn max(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
+    /// The largest lane, and the sum of the lanes.
+    fn peak(self, x: Self::Floats) -> f32;
     fn total(self, x: Self::Floats) -> f32;
     fn splat_sum(self, x: i32) -> Self::Sums;
     fn load_quads(self, from: &[u8]) -> Self::Quads;
@@ -81,7 +83,7 @@ mod x86 {
 
     impl Simd for Avx512 {
         const LANES: usize = 16;
-        const ROWS: (usize, usize) = (12, 6);
+        const ROWS: (usize, usize) = (12, 8);
         type Floats = __m512;
         type Sums = __m512i;
         type Quads = __m512i;
@@ -94,6 +96,8 @@ mod x86 {
             store(x: __m512, to: &mut [f32]) -> () = _mm512_storeu_ps(to[..16].as_mut_ptr(), x);
             mul(a: __m512, b: __m512) -> __m512 = _mm512_mul_ps(a, b);
             mul_add(a: __m512, b: __m512, sum: __m512) -> __m512 = _mm512_fmadd_ps(a, b, sum);
+            max(a: __m512, b: __m512) -> __m512 = _mm512_max_ps(a, b);
+            peak(x: __m512) -> f32 = _mm512_reduce_max_ps(x);
             total(x: __m512) -> f32 = _mm512_reduce_add_ps(x);
             splat_sum(x: i32) -> __m512i = _mm512_set1_epi32(x);
             load_quads(from: &[u8]) -> __m512i = _mm512_loadu_si512(from[..64].as_ptr().cast());
@@ -125,6 +129,12 @@ mod x86 {
                     store(x: __m256, to: &mut [f32]) -> () = _mm256_storeu_ps(to[..8].as_mut_ptr(), x);
                     mul(a: __m256, b: __m256) -> __m256 = _mm256_mul_ps(a, b);
                     mul_add(a: __m256, b: __m256, sum: __m256) -> __m256 = _mm256_fmadd_ps(a, b, sum);
+                    max(a: __m256, b: __m256) -> __m256 = _mm256_max_ps(a, b);
+                    peak(x: __m256) -> f32 = {
+                        let four = _mm_max_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps::<1>(x));
+                        let two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+                        _mm_cvtss_f32(_mm_max_ss(two, _mm_movehdup_ps(two)))
+                    };
                     total(x: __m256) -> f32 = {
                         let four = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps::<1>(x));
                         let two = _mm_add_ps(four, _mm_movehl_ps(four, four));
@@ -194,6 +204,8 @@ mod arm {
             store(x: float32x4_t, to: &mut [f32]) -> () = vst1q_f32(to[..4].as_mut_ptr(), x);
             mul(a: float32x4_t, b: float32x4_t) -> float32x4_t = vmulq_f32(a, b);
             mul_add(a: float32x4_t, b: float32x4_t, sum: float32x4_t) -> float32x4_t = vfmaq_f32(sum, a, b);
+            max(a: float32x4_t, b: float32x4_t) -> float32x4_t = vmaxq_f32(a, b);
+            peak(x: float32x4_t) -> f32 = vmaxvq_f32(x);
             total(x: float32x4_t) -> f32 = vaddvq_f32(x);
             splat_sum(x: i32) -> int32x4_t = vdupq_n_s32(x);
             load_quads(from: &[u8]) -> int8x16_t =
@@ -232,6 +244,8 @@ impl Simd for Plain {
         std::array::from_fn(|at| a[at] * b[at] + sum[at])
     }
     #[inline] fn fused(self, a: f32, b: f32, sum: f32) -> f32 { a * b + sum }
+    #[inline] fn max(self, a: [f32; 4], b: [f32; 4]) -> [f32; 4] { std::array::from_fn(|at| a[at].max(b[at])) }
+    #[inline] fn peak(self, x: [f32; 4]) -> f32 { x[0].max(x[1]).max(x[2].max(x[3])) }
     #[inline] fn total(self, x: [f32; 4]) -> f32 { x.iter().sum() }
     #[inline] fn splat_sum(self, x: i32) -> [i32; 4] { [x; 4] }
     #[inline] fn load_quads(self, from: &[u8]) -> [i16; 16] {

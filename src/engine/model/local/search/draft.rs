@@ -1,7 +1,7 @@
 //! Guesses at the next tokens, looked up in the text so far (prompt lookup; Saxena, 2023). Test code repeats its prompt
 //! and itself. A step for one sequence waits for memory, so it checks a few guesses for little more than one token costs.
 
-/// With the token that is certain, they fill one tile of the kernels.
+/// With many more rows, a step would wait for its sums and not for memory.
 const LONGEST: usize = 5;
 
 /// What followed the longest earlier match of the text's end, the latest of equals. The longer the match, the more of it.

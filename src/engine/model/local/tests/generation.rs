@@ -166,3 +166,17 @@ fn a_start_token_outside_the_vocabulary_is_refused() {
     folder.configure("decoder_start_token_id", json!(9999));
     assert_refused(try_generate(&*folder.generator(), &prompts(), &beams(1, 1)), "no token 9999");
 }
+
+#[test]
+fn batches_that_run_side_by_side_give_and_stream_each_prompt_its_own_text() {
+    let prompts: Vec<_> = (0..25).map(|at| plain(&format!("int a{} = {at};", "b".repeat(at * 7 % 11)))).collect();
+    for architecture in [Architecture::FlanT5, Architecture::Llama] {
+        let (model, shown) = (Folder::new(architecture).generator(), Mutex::new(vec![String::new(); prompts.len()]));
+        let stream = |at: usize, text: &str| text.clone_into(&mut shown.lock().unwrap()[at]);
+        let all = model.generate(&prompts, &beams(8, 6), &Progress::default(), &stream).unwrap();
+        for ((prompt, found), shown) in prompts.iter().zip(&all).zip(shown.into_inner().unwrap()) {
+            assert_identical(&generate(&*model, prompt, &beams(8, 6)), found);
+            assert_eq!(found.candidates[0].text.trim_end_matches('\u{FFFD}'), shown);
+        }
+    }
+}
