@@ -212,8 +212,10 @@ impl Decoder {
         Ok(read.into_iter().flatten().collect())
     }
 
+    /// A few of the last state's numbers are far larger than the rest, so rounding it moves the output more than any
+    /// other rounding of an input does.
     fn logits(&self, hidden: &Tensor) -> Result<Tensor> {
-        Ok(self.head.forward(&self.norm.forward(hidden)?)?.to_dtype(DType::F32)?)
+        Ok(self.head.closely(&self.norm.forward(hidden)?)?.to_dtype(DType::F32)?)
     }
 }
 

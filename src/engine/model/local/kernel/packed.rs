@@ -95,6 +95,17 @@ impl Packed {
         self.outputs += outputs;
     }
 
+    /// What a product with this matrix rounds away from its input, if anything.
+    pub fn rounded_away(&self, x: &[f32]) -> Option<Vec<f32>> {
+        let Panels::Int8(_) = self.panels else { return None };
+        let lost = |values: &[f32]| {
+            let (values, count) = (filled(values), values.len());
+            let strip = widest!(simd => ByteStrip::new(simd, &values));
+            (0..count).map(move |at| values[at] - f32::from(strip.bytes[at].cast_signed()) * strip.scale)
+        };
+        Some(x.chunks(self.inputs).flat_map(|row| row.chunks(SIDE)).flat_map(lost).collect())
+    }
+
     /// Appends one output's weights, which is how an embedding is looked up.
     pub fn row(&self, output: usize, to: &mut Vec<f32>) {
         fn floats<T: Element>(blocks: &[Block<T>], column: usize, to: &mut Vec<f32>) {

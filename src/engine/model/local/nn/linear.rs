@@ -1,7 +1,7 @@
 //! Weight matrices, and products with them.
 
-use super::cpu::Held;
-use super::{Activation, grad};
+use super::cpu::{Held, like};
+use super::{Activation, grad, residual};
 use crate::engine::Result;
 use crate::engine::model::local::files::Weights;
 use crate::engine::model::local::kernel::{self, Input, Output, Packed};
@@ -57,6 +57,14 @@ impl Linear {
 
     pub fn forward(&self, x: &Tensor) -> Result<Tensor> {
         Ok(Self::activated(&[self], None, x)?.remove(0))
+    }
+
+    /// In int8 the kernels round their input, and here what that loses is multiplied too, as further rows.
+    pub fn closely(&self, x: &Tensor) -> Result<Tensor> {
+        let (Matrix::Packed(matrix), None) = (&self.matrix, &self.bias) else { return self.forward(x) };
+        let Some(lost) = matrix.rounded_away(Held::new(x).floats()?) else { return self.forward(x) };
+        let both = self.forward(&Tensor::stack(&[x, &like(x, lost)?], 0)?)?;
+        residual(&both.get(0)?, both.get(1)?.force_contiguous()?)
     }
 
     /// Several layers on one input, which the kernels then prepare once.

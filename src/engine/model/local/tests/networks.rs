@@ -156,3 +156,14 @@ fn texts_without_padding_are_encoded_as_padded_ones_are() {
     };
     assert_close(&states(general_weights()), &states(random_weights()), 1e-4);
 }
+
+#[test]
+fn a_close_product_in_int8_is_that_of_its_weights_with_the_exact_input() {
+    let weights = Weights::random(7, &Device::Cpu, Precision::Int8, &Progress::default());
+    let (matrix, ids) = (weights.matrix("head", 40, 64).unwrap(), Tensor::arange(0_u32, 40, &Device::Cpu).unwrap());
+    let stored = matrix.rows(&ids.unsqueeze(0).unwrap()).unwrap();
+    let x = Tensor::arange(0_f32, 192.0, &Device::Cpu).unwrap().sin().unwrap().reshape((1, 3, 64)).unwrap();
+    let (exact, head) = (floats(&x.matmul(&stored.t().unwrap()).unwrap()), Linear::from(matrix));
+    assert_close(&exact, &floats(&head.closely(&x).unwrap()), 1e-4);
+    assert!(difference(&[exact], &[floats(&head.forward(&x).unwrap())]) > 1e-3);
+}
