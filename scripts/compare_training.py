@@ -68,7 +68,7 @@ def follow(
         {"params": [weight for weight in model.parameters() if (weight.dim() > 1) == decays], "weight_decay": decay}
         for decays, decay in [(True, 0.01), (False, 0.0)]
     ]
-    optimiser, losses, seconds, lengths = torch.optim.AdamW(groups), [], [], []
+    optimiser, losses, seconds, lengths = torch.optim.AdamW(groups, fused=True), [], [], []
     for step in steps:
         batch = [examples[number - 1] for number in json.loads(step["batch"])]
         inputs = tokenizer([input_of(example) for example in batch], padding=True, return_tensors="pt")
