@@ -4,7 +4,7 @@ use super::SIDE;
 use super::packed::{Packed, Panels, filled};
 use super::rows::{Activation, activate};
 use super::simd::{Level, Simd, with};
-use super::tile::{self, Ahead, ByteStrip, MOST_ROWS, Strip, Tile, Weights, evenly};
+use super::tile::{self, Ahead, ByteStrip, MOST_ROWS, STRETCH, Strip, Tile, Weights, evenly};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use std::ops::Range;
 /// The most rows that share one reading of the weights.
 pub const BAND: usize = 192;
 /// The bytes of a band's inputs and of a panel that are worked on at a time, so that both stay in the second cache.
-const AT_A_TIME: usize = 320 << 10;
+const AT_A_TIME: usize = 448 << 10;
 /// Rows that lie a multiple of this many strips apart fall into one set of the first cache, and push each other out.
 const CLASHING: usize = 32;
 /// Several, so that a thread that is slowed down does less.
@@ -141,7 +141,7 @@ impl<'a> Band<'a> {
     fn work<B: Weights>(&self, strips: &[B::Strip], blocks: &[B], Task { output, panels, mut rows }: Task) {
         let (depth, height) = (self.depth, tile::height::<B>(self.level, self.rows));
         let tiles = self.rows.div_ceil(height);
-        let step = evenly(depth, AT_A_TIME / (self.rows * size_of::<B::Strip>() + size_of::<B>()));
+        let step = (AT_A_TIME / STRETCH / (self.rows * size_of::<B::Strip>() + size_of::<B>())).max(1) * STRETCH;
         let part = |panel: usize, from: usize| {
             blocks.get(panel * depth + from..panel * depth + depth.min(from + step)).unwrap_or_default()
         };

@@ -86,6 +86,14 @@ fn products_are_right_for_every_height_of_tile_and_across_bands_and_depths() {
 }
 
 #[test]
+fn a_long_sum_keeps_its_small_terms() {
+    let mut x = vec![1e-8; 1 << 15];
+    x[0] = 1.0;
+    let matrix = Packed::of_rows(Kind::F32, &vec![1.0; x.len()], x.len());
+    assert_near(&[dot(&x, &vec![1.0; x.len()])], &products(Input::Rows(&x), &[(&matrix).into()])[0], "");
+}
+
+#[test]
 fn the_extremes_of_q8_0_do_not_saturate() {
     let block = |byte: u8| [&f16::ONE.to_le_bytes()[..], &[byte; SIDE]].concat();
     let mut matrix = Packed::empty(Kind::Int8, SIDE, 2);

@@ -12,6 +12,8 @@ use half::{bf16, f16};
 /// No level has more rows in a tile, or more vectors across it.
 pub const MOST_ROWS: usize = 12;
 const MOST_ACROSS: usize = 4;
+/// So many blocks are summed on their own before they join the rest, since one long sum would round its small terms away.
+pub const STRETCH: usize = 16;
 const CACHE_LINE: usize = 64;
 
 /// A type in which floats are stored. They are multiplied and added as f32.
@@ -297,26 +299,26 @@ impl<T: Sync> Tile<'_, '_, T> {
                     rows[row] = &strips[row * stride..][..depth];
                 }
                 for part in 0..SIDE / width {
-                    let (first, mut held) = (part * width, [[simd.splat(0.0); MOST_ACROSS]; R]);
-                    for row in 0..R {
-                        let from = start.map_or(&sums[row][left..][..SIDE], |start| start);
-                        for across in 0..S::ACROSS {
-                            held[row][across] = simd.load(&from[first + across * S::LANES..]);
+                    let (first, mut blocks, mut start) = (part * width, blocks.clone(), start);
+                    for from in (0..depth.max(1)).step_by(STRETCH) {
+                        let mut held = [[simd.splat(0.0); MOST_ACROSS]; R];
+                        for (at, block) in (from..depth.min(from + STRETCH)).zip(&mut blocks) {
+                            let mut strips = [&rows[0][at]; R];
+                            for row in 1..R {
+                                strips[row] = &rows[row][at];
+                            }
+                            ahead.fetch();
+                            block.add(simd, strips, first, &mut held);
                         }
-                    }
-                    for (at, block) in (0..depth).zip(blocks.clone()) {
-                        let mut strips = [&rows[0][at]; R];
-                        for row in 1..R {
-                            strips[row] = &rows[row][at];
+                        for row in 0..R {
+                            let to = &mut sums[row][left..][..SIDE];
+                            for across in 0..S::ACROSS {
+                                let at = first + across * S::LANES;
+                                let before = simd.load(&start.map_or(&*to, |start| start)[at..]);
+                                simd.store(simd.mul_add(held[row][across], simd.splat(1.0), before), &mut to[at..]);
+                            }
                         }
-                        ahead.fetch();
-                        block.add(simd, strips, first, &mut held);
-                    }
-                    for row in 0..R {
-                        let to = &mut sums[row][left..][..SIDE];
-                        for across in 0..S::ACROSS {
-                            simd.store(held[row][across], &mut to[first + across * S::LANES..]);
-                        }
+                        start = None;
                     }
                     ahead = Ahead::NOTHING;
                 }
