@@ -1,6 +1,7 @@
 //! The commands of the ability study that ask models for tests.
 
 use super::java::{ProjectFlags, RunnerFlags, allowed};
+use super::merge::ShardFlag;
 use super::model::ModelFlags;
 use super::terminal::{aligned, with_digits};
 use super::{Terminal, choice, wrong_usage};
@@ -78,7 +79,9 @@ pub struct Experiment {
     prices: Vec<Price>,
     /// Only estimate the cost
     #[arg(long)]
-    estimate: bool,
+    pub estimate: bool,
+    #[command(flatten)]
+    shard: ShardFlag,
     #[command(flatten)]
     runner: RunnerFlags,
     #[command(flatten)]
@@ -86,7 +89,7 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+    pub fn request(self) -> ExperimentRequest {
         let Self { preset, passes, max_tokens, temperature, top_p, prices, .. } = self;
         let (choices, usual) = (self.models.choices(), ExperimentRequest::of(preset));
         if !prices.is_empty() && prices.len() != choices.len() {
@@ -98,20 +101,28 @@ impl Experiment {
             repetitions: self.repetitions.unwrap_or(usual.repetitions),
             multi_pass: self.multi_pass.unwrap_or(usual.multi_pass),
             passes,
+            shard: self.shard.shard,
             recipe: Recipe { prompts_folder: self.prompts, max_tokens, temperature, top_p, ..Recipe::of(preset) },
             ..usual
         };
-        let mut request = self.subjects.within(chosen, self.runner);
+        let request = self.subjects.within(chosen, self.runner);
         request.check_limits().unwrap_or_else(|error| wrong_usage(error));
+        request
+    }
+
+    pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+        let (only_estimate, mut request) = (self.estimate, self.request());
         request.settle()?;
+        let choices: Vec<_> = request.models.iter().map(|it| it.model.clone()).collect();
         let estimate = request.estimate(workspace, &Progress::default())?;
-        if self.estimate {
+        if only_estimate {
             let Estimate { subjects, attempts, table, .. } = &estimate;
             let object = json!({ "subjects": subjects, "attempts": attempts, "estimates": table.to_json() });
             return terminal
                 .print(&object, &format!("{}\n\n{}", aligned(table, table.columns.len()), estimate.sentence));
         }
-        terminal.note(&estimate.sentence);
+        let share = format!(" This shard makes about one in {} of them.", request.shard.count());
+        terminal.note(&(estimate.sentence + if request.shard.is_whole() { "" } else { &share }));
         let mut request = allowed(Request::Experiment(request.into()), workspace)?;
         request.check(workspace)?;
         terminal.finish(workspace, None, |progress| {

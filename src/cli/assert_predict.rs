@@ -1,3 +1,4 @@
+use super::merge::ShardFlag;
 use super::model::ModelFlags;
 use super::reading::Reading;
 use super::{Terminal, choice, wrong_usage};
@@ -44,6 +45,8 @@ pub struct Predict {
     #[arg(long, value_name = "N")]
     max_input: Option<usize>,
     #[command(flatten)]
+    shard: ShardFlag,
+    #[command(flatten)]
     model: Option<ModelFlags>,
 }
 
@@ -59,6 +62,12 @@ struct Target {
 
 impl Predict {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+        let request = self.request();
+        let model = (request.method == Method::Model).then(|| request.model.clone());
+        terminal.execute_with(model.as_slice(), workspace, Request::Predict(request.into()))
+    }
+
+    pub fn request(self) -> PredictRequest {
         let Self {
             target: Target { dataset, name },
             shots,
@@ -69,6 +78,7 @@ impl Predict {
             seed,
             max_tokens,
             max_input,
+            shard: ShardFlag { shard },
             ..
         } = self;
         let method = self.method.unwrap_or(if self.model.is_some() { Method::Model } else { Method::Retrieval });
@@ -99,15 +109,9 @@ impl Predict {
         #[rustfmt::skip]
         let request = PredictRequest {
             dataset, name, method, model, summary, shots, from, threshold, candidates, temperature, seed, max_tokens,
-            max_input,
+            max_input, shard,
         };
-        match asks {
-            true => {
-                let models = [request.model.clone()];
-                terminal.execute_with(&models, workspace, Request::Predict(request.into()))
-            }
-            false => terminal.execute(workspace, Request::Predict(request.into())),
-        }
+        request
     }
 }
 

@@ -1,7 +1,7 @@
-use super::{Terminal, choice};
+use super::choice;
+use super::merge::ShardFlag;
 use crate::engine::mining::{MineRequest, Preset};
 use crate::engine::run::Request;
-use crate::engine::store::Workspace;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -15,11 +15,13 @@ pub struct Mine {
     /// How tests are linked: by our scoring, or as the SAGA paper does
     #[arg(long, default_value_t, value_parser = choice::<Preset>(), ignore_case = true)]
     preset: Preset,
+    #[command(flatten)]
+    shard: ShardFlag,
 }
 
 impl Mine {
-    pub fn run(self, workspace: &Workspace, terminal: Terminal) -> anyhow::Result<()> {
-        let Self { folders, sample, preset } = self;
-        terminal.execute(workspace, Request::Mine(MineRequest { folders, sample, preset }))
+    pub fn request(self) -> Request {
+        let Self { folders, sample, preset, shard: ShardFlag { shard } } = self;
+        Request::Mine(MineRequest { folders, sample, preset, shard })
     }
 }

@@ -16,8 +16,10 @@ mod doctor;
 mod doctor_java;
 mod export;
 mod filter;
+mod install;
 mod java;
 mod label;
+mod merge;
 mod metrics;
 mod mine;
 mod model;
@@ -30,6 +32,7 @@ mod runs;
 mod scope;
 mod search;
 mod search_compare;
+mod slurm;
 mod terminal;
 
 use crate::engine::store::Workspace;
@@ -99,12 +102,22 @@ enum Command {
     /// Run, list, download or remove models
     #[command(subcommand)]
     Model(model::Model),
+    /// Join shards, or bring in the runs and labels of other workspaces
+    Merge(merge::Merge),
+    /// Run a command's shards as a Slurm job array, and merge them
+    #[command(subcommand)]
+    Slurm(slurm::Slurm),
     /// List the runs, each with the command that repeats it
     Runs,
     /// Finish a run that was cancelled or interrupted
     Resume(runs::Resume),
     /// Check this installation and the workspace
     Doctor,
+    /// Print a script that completes testloom's commands in a shell
+    Completions(install::Completions),
+    /// Add testloom to the menu of a Linux desktop
+    #[cfg(all(feature = "gui", target_os = "linux"))]
+    DesktopEntry(install::DesktopEntry),
 }
 
 /// Parses the name of one of an enum's variants, in any letter case.
@@ -159,7 +172,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
     let path = cli.workspace.unwrap_or_else(|| DEFAULT_WORKSPACE.into());
     let open = || Workspace::open(&path);
     match command {
-        Command::Mine(command) => command.run(&open()?, terminal),
+        Command::Mine(command) => terminal.execute(&open()?, command.request()),
         Command::Label(command) => command.run(&open()?, terminal),
         Command::Sample(command) => command.run(&open()?, terminal),
         Command::Report(command) => command.run(&open()?, terminal),
@@ -174,6 +187,11 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Metrics(command) => command.run(&open()?, terminal),
         Command::Import(command) => command.run(&open()?, terminal),
         Command::Model(command) => command.run(terminal),
+        Command::Merge(command) => command.run(open, terminal),
+        Command::Slurm(command) => command.run(&path, terminal),
+        Command::Completions(command) => command.run(terminal),
+        #[cfg(all(feature = "gui", target_os = "linux"))]
+        Command::DesktopEntry(command) => command.run(terminal),
         Command::Runs => runs::list(&open()?, terminal),
         Command::Resume(command) => command.run(&open()?, terminal),
         Command::Doctor => doctor::run(&path, terminal),

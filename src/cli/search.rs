@@ -1,6 +1,7 @@
 //! The commands of the search for tests.
 
 use super::java::{RunnerFlags, allowed};
+use super::merge::ShardFlag;
 use super::model::ModelFlags;
 use super::search_compare::Compare;
 use super::{Terminal, choice, wrong_usage};
@@ -25,11 +26,13 @@ pub enum Search {
 
 impl Search {
     pub fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        match self {
-            Search::Java(command) => command.run(workspace, terminal),
-            Search::Python(command) => command.run(workspace, terminal),
-            Search::Compare(command) => command.run(workspace, terminal),
-        }
+        let request = match self {
+            Search::Java(command) => command.request(),
+            Search::Python(command) => command.request(),
+            Search::Compare(command) => return command.run(workspace, terminal),
+        };
+        let model = request.recipe.model.clone();
+        terminal.execute_with(model.as_slice(), workspace, allowed(Request::Search(request.into()), workspace)?)
     }
 }
 
@@ -124,6 +127,8 @@ struct Common {
     #[arg(long, value_name = "DIR")]
     tests: Option<PathBuf>,
     #[command(flatten)]
+    shard: ShardFlag,
+    #[command(flatten)]
     recipe: RecipeFlags,
 }
 
@@ -201,38 +206,30 @@ impl RecipeFlags {
 
 impl Common {
     /// The request has the rest.
-    fn run(self, request: SearchRequest, workspace: &Workspace, terminal: Terminal) -> Result<()> {
-        let Self { output, name, seed, repetitions, tests, recipe } = self;
-        let request = SearchRequest { recipe: recipe.recipe(), name, seed, repetitions, output, tests, ..request };
+    fn within(self, request: SearchRequest) -> SearchRequest {
+        let Self { output, name, seed, repetitions, tests, shard: ShardFlag { shard }, recipe } = self;
+        let request =
+            SearchRequest { recipe: recipe.recipe(), name, seed, repetitions, output, tests, shard, ..request };
         request.check_limits().and(request.settings.check_limits()).unwrap_or_else(|error| wrong_usage(error));
-        let model = request.recipe.model.clone();
-        terminal.execute_with(model.as_slice(), workspace, allowed(Request::Search(request.into()), workspace)?)
+        request
     }
 }
 
 impl Java {
-    fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+    pub fn request(self) -> SearchRequest {
         let Self { place, class: classes, package, no_mutation, common, runner } = self;
         let origin = place.project.or(place.sources).map_or(Origin::Sample, Origin::Folder);
         let (settings, mutation) = (runner.settings(), !no_mutation);
-        common.run(
-            SearchRequest { origin, classes, package, mutation, settings, ..Default::default() },
-            workspace,
-            terminal,
-        )
+        common.within(SearchRequest { origin, classes, package, mutation, settings, ..Default::default() })
     }
 }
 
 impl Python {
-    fn run(self, workspace: &Workspace, terminal: Terminal) -> Result<()> {
+    pub fn request(self) -> SearchRequest {
         let Self { module: classes, package, timeout: seconds, memory: mebibytes, allow_unprotected, .. } = self;
         let origin = self.place.path.map_or(Origin::Sample, Origin::Folder);
         let python = Some(request::Python { interpreter: self.python, imports: self.import_path });
         let settings = Settings { seconds, mebibytes, allow_unprotected, ..Settings::default() };
-        self.common.run(
-            SearchRequest { origin, classes, package, settings, python, ..Default::default() },
-            workspace,
-            terminal,
-        )
+        self.common.within(SearchRequest { origin, classes, package, settings, python, ..Default::default() })
     }
 }

@@ -5,7 +5,7 @@ use super::ability::experiment::ExperimentRequest;
 use super::ability::route::RouteRequest;
 use super::assertion::dataset::{self, build::BuildRequest};
 use super::assertion::generator::import::AnswersRequest;
-use super::assertion::generator::predict::PredictRequest;
+use super::assertion::generator::predict::{Method, PredictRequest};
 use super::assertion::propose::ProposeRequest;
 use super::assertion::suggest::{self, SuggestRequest};
 use super::assertion::tuning::TrainRequest;
@@ -16,12 +16,14 @@ use super::coverage::suite::SuiteRequest;
 use super::error::refuse;
 use super::metrics::MetricsRequest;
 use super::mining::{self, MineRequest};
+use super::model::ModelChoice;
 use super::progress::Progress;
 use super::review::import::{self, ImportRequest};
 use super::review::sample::{self, SampleRequest};
 use super::runner::build::Origin;
-use super::runner::{Permission, Settings};
+use super::runner::{Permission, Runner, Settings};
 use super::search::request::SearchRequest;
+use super::shard::Shard;
 use super::store::Workspace;
 use super::store::runs::{ActiveRun, Run, Status};
 use super::{Error, Result};
@@ -76,7 +78,11 @@ impl Request {
 
     /// The shell command that makes this request.
     pub fn command(&self, workspace: &Path) -> String {
-        let arguments = match self {
+        command_line(workspace, self.arguments())
+    }
+
+    pub fn arguments(&self) -> Vec<String> {
+        match self {
             Request::Mine(request) => request.arguments(),
             Request::Sample(request) => request.arguments(),
             Request::Import(request) => request.arguments(),
@@ -99,14 +105,56 @@ impl Request {
             Request::Experiment(request) => request.arguments(),
             Request::Route(request) => request.arguments(),
             Request::Search(request) => request.arguments(),
+        }
+    }
+
+    pub fn shard(&self) -> Shard {
+        match self {
+            Request::Mine(request) => request.shard,
+            Request::Predict(request) => request.shard,
+            Request::Experiment(request) => request.shard,
+            Request::Search(request) => request.shard,
+            _ => Shard::default(),
+        }
+    }
+
+    /// Has no effect on a kind of work that cannot be shared.
+    pub fn with_shard(mut self, shard: Shard) -> Self {
+        match &mut self {
+            Request::Mine(request) => request.shard = shard,
+            Request::Predict(request) => request.shard = shard,
+            Request::Experiment(request) => request.shard = shard,
+            Request::Search(request) => request.shard = shard,
+            _ => {}
+        }
+        self
+    }
+
+    /// Downloads and builds what its shards need, so that they need no network.
+    pub fn provision(&mut self, workspace: &Workspace, progress: &Progress) -> Result<()> {
+        self.check(workspace)?;
+        let (models, is_python): (Vec<&ModelChoice>, _) = match &*self {
+            Request::Predict(request) if request.method == Method::Model => (vec![&request.model], false),
+            Request::Experiment(request) => (request.models.iter().map(|it| &it.model).collect(), false),
+            Request::Search(request) => (request.recipe.model.iter().collect(), request.python.is_some()),
+            _ => Default::default(),
         };
-        command_line(workspace, arguments)
+        models.into_iter().try_for_each(|model| model.fetch(progress))?;
+        for (settings, origins) in self.running(workspace)?.iter().filter(|_| !is_python) {
+            origins.iter().try_for_each(|it| Runner::prepare(it, settings, 0, workspace.path(), progress).map(drop))?;
+        }
+        Ok(())
     }
 
     /// Runs the request as a new run. One that cannot start leaves no record.
     pub fn execute(mut self, workspace: &Workspace, progress: &Progress) -> Result<Outcome> {
         self.check(workspace)?;
-        self.carry_out(workspace, workspace.begin_run((&self).into(), &self)?, progress)
+        self.execute_as_settled(workspace, progress)
+    }
+
+    /// Runs a request that was checked elsewhere, with the names and the prompts that it got there.
+    pub fn execute_as_settled(&self, workspace: &Workspace, progress: &Progress) -> Result<Outcome> {
+        self.carry_out(workspace, workspace.begin_run(self.into(), self)?, progress)
     }
 
     /// Settles it, and refuses it unless all that it takes has been allowed.
@@ -231,6 +279,10 @@ impl Request {
         };
         if let Ok(outcome) = &mut result {
             outcome.figures["run"] = run.id.into();
+            if !self.shard().is_whole() {
+                outcome.figures["shard"] = self.shard().to_string().into();
+                outcome.message = format!("Shard {}: {}", self.shard(), outcome.message);
+            }
         }
         let recorded = workspace.end_run(run, result.as_ref().map(|outcome| (&*outcome.inputs, &outcome.figures)));
         // When both fail, the first failure is the cause.
@@ -256,8 +308,13 @@ pub fn resume(workspace: &Workspace, id: i64, progress: &Progress) -> Result<Out
 /// `testloom` with these arguments, quoted for a POSIX shell.
 pub fn command_line(workspace: &Path, arguments: Vec<String>) -> String {
     let head = ["testloom".into(), "-w".into(), workspace.to_string_lossy().into_owned()];
+    shell_words(head.into_iter().chain(arguments))
+}
+
+/// The words, each quoted for a POSIX shell.
+pub fn shell_words(words: impl IntoIterator<Item = String>) -> String {
     let quote = |word: String| shlex::Quoter::new().allow_nul(true).quote(&word).map(Into::into).unwrap_or_default();
-    head.into_iter().chain(arguments).map(quote).collect::<Vec<String>>().join(" ")
+    words.into_iter().map(quote).collect::<Vec<String>>().join(" ")
 }
 
 /// A flag with its value, if it has one. A value that looks like a flag is joined on with `=`.

@@ -96,7 +96,7 @@ impl<'a> Bench<'a> {
         Ok(Self { site, workspace, seed, progress, index: site.subjects.sources.index()?, worker: None, state: None })
     }
 
-    /// Makes some repetitions of the attempt at `place`, each of up to `passes`, and tells `done` the passes of each.
+    /// Makes one wave of repetitions of the attempt at `place`, each of up to `passes`, and tells `done` the passes of each.
     pub fn attempt(
         &mut self,
         asker: &Asker,
@@ -106,15 +106,13 @@ impl<'a> Bench<'a> {
     ) -> Result<()> {
         let (script, workspace) = (&self.site.tasks[place.subject].script, self.workspace);
         let places: Vec<_> = repetitions.map(|repetition| Place { repetition, ..place }).collect();
-        for wave in places.chunks(asker.wave()) {
-            let mut new = Vec::new();
-            for &place in wave {
-                new.extend(stored::transcripts(workspace, place)?.is_empty().then_some(place));
-            }
-            self.ask(asker, &new, vec![script.first.clone()])?;
-            for &place in wave {
-                done(&self.finish(asker, place, passes)?);
-            }
+        let mut new = Vec::new();
+        for &place in &places {
+            new.extend(stored::transcripts(workspace, place)?.is_empty().then_some(place));
+        }
+        self.ask(asker, &new, vec![script.first.clone()])?;
+        for place in places {
+            done(&self.finish(asker, place, passes)?);
         }
         Ok(())
     }

@@ -26,6 +26,7 @@ use super::java::parse;
 use super::progress::Progress;
 use super::report::count;
 use super::run::{Outcome, flag};
+use super::shard::Shard;
 use super::store::Workspace;
 use super::{Error, Result};
 use project::{Input, Mined};
@@ -42,14 +43,25 @@ pub struct MineRequest {
     /// Also mine the project that is built into the program.
     pub sample: bool,
     pub preset: Preset,
+    /// Its unit is a project.
+    #[serde(skip_serializing_if = "Shard::is_whole")]
+    pub shard: Shard,
 }
 
 impl MineRequest {
     pub fn arguments(&self) -> Vec<String> {
         let folders = self.folders.iter().map(|folder| folder.to_string_lossy().into_owned()).collect();
         let sample = self.sample.then(|| "--sample".into()).into_iter().collect();
-        [vec!["mine".into()], folders, sample, flag("preset", (self.preset != Preset::Default).then_some(self.preset))]
-            .concat()
+        let preset = flag("preset", (self.preset != Preset::Default).then_some(self.preset));
+        [vec!["mine".into()], folders, sample, preset, self.shard.arguments()].concat()
+    }
+
+    /// Sorting by this puts projects in the order in which they are mined: folder by folder, with the files that are in
+    /// no project last in each, and then the sample.
+    pub fn place_of(&self, root: &str) -> (usize, bool, PathBuf) {
+        let root = PathBuf::from(root);
+        let after = self.folders.partition_point(|folder| *folder <= root);
+        (after.wrapping_sub(1), self.folders[..after].last() == Some(&root), root)
     }
 
     /// Makes the folders absolute, and drops those that another already covers.
@@ -75,7 +87,10 @@ const COMMIT_TRIPLES: usize = 10_000;
 pub fn mine(workspace: &Workspace, run: i64, request: &MineRequest, progress: &Progress) -> Result<Outcome> {
     progress.set_activity("Looking for projects");
     let folders = request.folders.iter().flat_map(|folder| discover::projects(folder)).map(Input::Folder);
-    let mut inputs: Vec<_> = folders.chain(request.sample.then_some(Input::Sample)).collect();
+    let all: Vec<_> = folders.chain(request.sample.then_some(Input::Sample)).collect();
+    // A shard reads only its own projects, so what shards have in common is the list.
+    let list = blake3::hash(all.iter().map(|input| input.root() + "\0").collect::<String>().as_bytes());
+    let mut inputs: Vec<_> = request.shard.pick(all).collect();
     let share = 1.0 / inputs.len().max(1) as f64;
     let stored: rustc_hash::FxHashSet<_> =
         stored::projects(workspace, run)?.into_iter().map(|project| project.root).collect();
@@ -96,7 +111,8 @@ pub fn mine(workspace: &Workspace, run: i64, request: &MineRequest, progress: &P
     });
     save::save(workspace, run, &batch)?;
     result?;
-    outcome(workspace, run, request)
+    let outcome = outcome(workspace, run, request)?;
+    Ok(if request.shard.is_whole() { outcome } else { Outcome { inputs: list.to_hex().to_string(), ..outcome } })
 }
 
 /// Mines on all cores, and hands each project to `store` in order, on this thread. Only a few
@@ -126,9 +142,9 @@ fn mine_each<'i>(
     })
 }
 
-fn outcome(workspace: &Workspace, run: i64, request: &MineRequest) -> Result<Outcome> {
+pub fn outcome(workspace: &Workspace, run: i64, request: &MineRequest) -> Result<Outcome> {
     let (projects, problems) = (stored::projects(workspace, run)?, stored::problems(workspace, run)?);
-    if projects.is_empty() {
+    if projects.is_empty() && request.shard.is_whole() {
         let folders: Vec<_> = request.folders.iter().map(|folder| folder.to_string_lossy()).collect();
         refuse!("there are no Java files under {}", folders.join(" or "));
     }

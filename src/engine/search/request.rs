@@ -13,8 +13,10 @@ use crate::engine::run::{Outcome, flag, settle_name, switch};
 use crate::engine::runner::build::Origin;
 use crate::engine::runner::python::Interpreter;
 use crate::engine::runner::{Runner, Settings};
+use crate::engine::shard::Shard;
 use crate::engine::stats::{mean, share};
 use crate::engine::store::Workspace;
+use crate::engine::store::runs::Run;
 use crate::engine::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -49,6 +51,9 @@ pub struct SearchRequest {
     pub settings: Settings,
     /// With it, the project is in Python, and `classes` are its modules.
     pub python: Option<Python>,
+    /// Its unit is one subject with one seed.
+    #[serde(skip_serializing_if = "Shard::is_whole")]
+    pub shard: Shard,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,9 +67,23 @@ pub struct Python {
 
 impl Default for SearchRequest {
     fn default() -> Self {
-        let (origin, classes, package, recipe, name, seed, tests, settings, python) = Default::default();
+        let (origin, classes, package, recipe, name, seed, tests, settings, python, shard) = Default::default();
         let (repetitions, output, mutation) = (1, "generated-tests".into(), true);
-        Self { origin, classes, package, recipe, name, seed, repetitions, output, mutation, tests, settings, python }
+        Self {
+            origin,
+            classes,
+            package,
+            recipe,
+            name,
+            seed,
+            repetitions,
+            output,
+            mutation,
+            tests,
+            settings,
+            python,
+            shard,
+        }
     }
 }
 
@@ -101,6 +120,7 @@ impl SearchRequest {
             switch("no-mutation", !self.mutation && self.python.is_none()),
             flag("tests", self.tests.as_ref().map(|it| it.display())),
             self.settings.arguments(),
+            self.shard.arguments(),
         ]
         .concat()
     }
@@ -170,37 +190,49 @@ impl SearchRequest {
         (workspace, run): (&Workspace, i64),
         progress: &Progress,
     ) -> Result<Outcome> {
-        let subjects = site.subjects();
-        let is_over = |it: &Stored| matches!(it.record.state, State::Done | State::Failed);
-        let mut records: Vec<_> =
-            stored::searches(workspace, Some(run))?.into_iter().filter(is_over).map(|it| it.record).collect();
-        let part = &progress.part(1.0 / (self.repetitions * subjects.len()) as f64);
-        for seed in (0..self.repetitions as u64).map(|it| self.seed.wrapping_add(it)) {
+        let (subjects, mut records) = (site.subjects(), finished(workspace, run)?);
+        let seeds = (0..self.repetitions as u64).map(|it| self.seed.wrapping_add(it));
+        let units = seeds.flat_map(|seed| subjects.iter().enumerate().map(move |subject| (seed, subject)));
+        let units: Vec<_> = self.shard.pick(units).collect();
+        let part = &progress.part(1.0 / units.len() as f64);
+        for (seed, (at, subject)) in units {
+            progress.check()?;
+            if records.iter().any(|it| it.subject == subject.name && it.seed == seed) {
+                part.advance(1.0);
+                continue;
+            }
             let mut output = self.output.clone();
             output.extend((self.repetitions > 1).then(|| format!("seed-{seed}")));
-            for (at, subject) in subjects.iter().enumerate() {
-                progress.check()?;
-                if records.iter().any(|it| it.subject == subject.name && it.seed == seed) {
-                    part.advance(1.0);
-                    continue;
-                }
-                let name = self.name.clone().unwrap_or_else(|| self.recipe.name());
-                let record =
-                    Record { name, subject: subject.name.into(), language: self.language(), seed, ..Record::default() };
-                records.push(site::search((site, at, subject), record, &output, (workspace, run), part)?);
-            }
+            let name = self.name.clone().unwrap_or_else(|| self.recipe.name());
+            let record =
+                Record { name, subject: subject.name.into(), language: self.language(), seed, ..Record::default() };
+            records.push(site::search((site, at, subject), record, &output, (workspace, run), part)?);
         }
-        if records.iter().all(|it| it.state == State::Failed) {
+        if self.shard.is_whole() && records.iter().all(|it| it.state == State::Failed) {
             refuse!("{} cannot be searched: {}", records[0].subject, records[0].problem);
         }
-        let mut figures = figures(&records);
-        figures["model"] = json!(model.map(|it| it.info()));
-        Ok(Outcome {
-            inputs: site.fingerprint(),
-            figures,
-            message: records.iter().map(summary).collect::<Vec<_>>().join("\n"),
-        })
+        Ok(outcome(&records, site.fingerprint(), json!(model.map(|it| it.info()))))
     }
+}
+
+fn finished(workspace: &Workspace, run: i64) -> Result<Vec<Record>> {
+    let is_over = |it: &Stored| matches!(it.record.state, State::Done | State::Failed);
+    Ok(stored::searches(workspace, Some(run))?.into_iter().filter(is_over).map(|it| it.record).collect())
+}
+
+/// The outcome of a run whose searches came from shards with these outcomes.
+pub fn joined(workspace: &Workspace, run: &Run, shards: &[&Value]) -> Result<Outcome> {
+    let model = shards.first().map(|it| it["model"].clone()).unwrap_or_default();
+    let outcome = outcome(&finished(workspace, run.id)?, run.inputs.clone(), model);
+    let searches = outcome.figures["searches"].as_array().map_or(0, Vec::len);
+    Ok(Outcome { message: format!("`export searches` lists its {}.", count(searches, "result")), ..outcome })
+}
+
+fn outcome(records: &[Record], inputs: String, model: Value) -> Outcome {
+    let (mut figures, lines) = (figures(records), records.iter().map(summary).collect::<Vec<_>>());
+    figures["model"] = model;
+    let message = if lines.is_empty() { "No search was left for this shard.".into() } else { lines.join("\n") };
+    Outcome { inputs, figures, message }
 }
 
 /// Coverage and the mutation score are over all that was searched, and not means of classes.

@@ -24,6 +24,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/006-metrics.sql"),
     include_str!("migrations/007-ability.sql"),
     include_str!("migrations/008-search.sql"),
+    include_str!("migrations/009-merging.sql"),
 ];
 
 /// Checking every page of a larger file would make opening slow. Its labels and runs are still
@@ -43,6 +44,21 @@ impl Workspace {
     }
 
     fn open_with(path: &Path, migrations: &[&str]) -> Result<Self> {
+        let (workspace, format) = Self::inspected_with(path, migrations.len())?;
+        workspace.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+        workspace.configure()?;
+        if format < migrations.len() {
+            workspace.migrate(migrations)?;
+        }
+        Ok(workspace)
+    }
+
+    /// The file as it is, with its format, which is 0 for a new one.
+    pub(super) fn inspected(path: &Path) -> Result<(Self, usize)> {
+        Self::inspected_with(path, MIGRATIONS.len())
+    }
+
+    fn inspected_with(path: &Path, newest: usize) -> Result<(Self, usize)> {
         // An absolute path is never taken for `:memory:` or a `file:` URI.
         let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(Error::at(path))?;
         let shown = path.display();
@@ -55,12 +71,8 @@ impl Workspace {
         if is_mid_rollback(&path) {
             refuse!("{shown} is another program's database, left in the middle of a change; it was left untouched");
         }
-        // Closing a connection folds a log left by a crash into the file, which must not happen
-        // to a file that is then refused.
-        let has_log = sidecar(&path, "wal").exists();
-        let workspace = Self::connect(path.clone())?;
-        workspace.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
-        let format = workspace.inspect(migrations.len()).map_err(|error| match &error {
+        let workspace = Self::untouched(&path)?;
+        let format = workspace.inspect(newest).map_err(|error| match &error {
             Error::Sql(sql) if sql.sqlite_error_code() == Some(ErrorCode::NotADatabase) => Error::Input(format!(
                 "{shown} is not a testloom workspace, or its header is damaged; it was left untouched"
             )),
@@ -69,19 +81,30 @@ impl Workspace {
             }
             _ => error,
         })?;
-        workspace.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        workspace.configure()?;
-        if format < migrations.len() {
-            workspace.migrate(migrations)?;
-        }
+        Ok((workspace, format))
+    }
+
+    /// Closing a connection folds a log left by a crash into the file, which must not happen to a file that is refused or
+    /// only read.
+    fn untouched(path: &Path) -> Result<Self> {
+        let has_log = sidecar(path, "wal").exists();
+        let workspace = Self::connect(path.into())?;
+        workspace.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
+        Ok(workspace)
+    }
+
+    /// A connection that only reads, to a file that has been inspected.
+    pub(super) fn reader(path: &Path) -> Result<Self> {
+        let workspace = Self::untouched(path)?;
+        workspace.db.pragma_update(None, "query_only", true)?;
         Ok(workspace)
     }
 
     /// A connection for another thread to scan with. It keeps SQLite's small page cache, since
     /// filling a large one costs more than the scan.
     pub fn scanner(&self) -> Result<Self> {
-        let workspace = Self::connect(self.path.clone())?;
-        workspace.db.pragma_update(None, "query_only", true)?;
+        let workspace = Self::reader(&self.path)?;
+        workspace.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         Ok(workspace)
     }
 
@@ -165,6 +188,11 @@ impl Workspace {
         })
     }
 
+    /// Writes all that it holds to a new file.
+    pub(super) fn copy_to(&self, path: &Path) -> Result<()> {
+        Ok(self.db.execute("VACUUM INTO ?", [path.to_string_lossy()]).map(drop)?)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -222,6 +250,17 @@ fn sidecar(workspace: &Path, suffix: &str) -> PathBuf {
     let mut name = workspace.as_os_str().to_owned();
     name.push(format!("-{suffix}"));
     name.into()
+}
+
+/// Where the Slurm jobs of a workspace have a folder each.
+pub fn jobs_folder(workspace: &Path) -> PathBuf {
+    sidecar(workspace, "jobs")
+}
+
+/// The workspace itself or, for that of a job's shard, the one that the job is for.
+pub fn owner(workspace: &Path) -> &Path {
+    let jobs = workspace.ancestors().nth(2).and_then(Path::to_str);
+    jobs.and_then(|jobs| jobs.strip_suffix("-jobs")).map(Path::new).filter(|it| it.is_file()).unwrap_or(workspace)
 }
 
 /// Reads a column that holds JSON.

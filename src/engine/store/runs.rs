@@ -32,6 +32,8 @@ pub struct Run {
     pub error: String,
     pub started: i64,
     pub finished: Option<i64>,
+    /// The id of the last label when it began, if that is known.
+    pub labels: Option<i64>,
 }
 
 /// A run in progress. It holds a lock on a file beside the workspace, which the system releases
@@ -70,8 +72,8 @@ impl Workspace {
     pub fn begin_run(&self, kind: &str, request: &impl serde::Serialize) -> Result<ActiveRun> {
         self.write(|db| {
             db.execute(
-                "INSERT INTO runs (kind, request, status, version, started) VALUES (?, ?, 'running', ?, ?)",
-                params![kind, to_json(request)?, env!("CARGO_PKG_VERSION"), now()],
+                "INSERT INTO runs (kind, request, status, version, started, labels) VALUES (?, ?, 'running', ?, ?, ?)",
+                params![kind, to_json(request)?, env!("CARGO_PKG_VERSION"), now(), self.last_label()?],
             )?;
             self.claim(db.last_insert_rowid())
         })
@@ -101,7 +103,8 @@ impl Workspace {
 
     /// Every run, newest first.
     pub fn runs(&self) -> Result<Vec<Run>> {
-        let sql = "SELECT id, kind, request, status, version, inputs, outcome, error, started, finished FROM runs ORDER BY id DESC";
+        let sql = "SELECT id, kind, request, status, version, inputs, outcome, error, started, finished, labels
+                   FROM runs ORDER BY id DESC";
         self.rows(sql, [], |row| {
             let (id, status) = (row.get(0)?, named(row, 3)?);
             Ok(Run {
@@ -115,6 +118,7 @@ impl Workspace {
                 error: row.get(7)?,
                 started: row.get(8)?,
                 finished: row.get(9)?,
+                labels: row.get(10)?,
             })
         })
     }

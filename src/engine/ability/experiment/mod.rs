@@ -19,9 +19,11 @@ use crate::engine::report::{count, grouped};
 use crate::engine::run::{Outcome, flag};
 use crate::engine::runner::Settings;
 use crate::engine::runner::build::Origin;
+use crate::engine::shard::Shard;
 use crate::engine::store::Workspace;
+use crate::engine::store::runs::Run;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub const MOST_MODELS: usize = 12;
 pub const MOST_REPETITIONS: usize = 1000;
@@ -43,6 +45,9 @@ pub struct ExperimentRequest {
     pub recipe: Recipe,
     pub seed: u64,
     pub settings: Settings,
+    /// Its unit is the repetitions at one class that a model is asked for at once.
+    #[serde(skip_serializing_if = "Shard::is_whole")]
+    pub shard: Shard,
 }
 
 impl Default for ExperimentRequest {
@@ -55,7 +60,18 @@ impl ExperimentRequest {
     pub fn of(preset: Preset) -> Self {
         let ((classes, models, seed, settings), (repetitions, multi_pass)) = (Default::default(), preset.attempts());
         let (origin, recipe) = (Origin::Structures, Recipe::of(preset));
-        Self { origin, classes, models, repetitions, multi_pass, passes: 10, recipe, seed, settings }
+        Self {
+            origin,
+            classes,
+            models,
+            repetitions,
+            multi_pass,
+            passes: 10,
+            recipe,
+            seed,
+            settings,
+            shard: Shard::default(),
+        }
     }
 
     pub fn arguments(&self) -> Vec<String> {
@@ -70,6 +86,7 @@ impl ExperimentRequest {
             flag("passes", Some(self.passes).filter(|&it| it != usual.passes)),
             flag("seed", Some(self.seed).filter(|&it| it != 0)),
             self.settings.arguments(),
+            self.shard.arguments(),
         ]
         .concat()
     }
@@ -114,24 +131,44 @@ impl ExperimentRequest {
         let project = (&self.origin, &self.classes[..], &self.settings);
         let site = &Site::prepare(project, &self.recipe, (workspace, run), &progress.part(0.0))?;
         let (total, mut bench) = (self.attempts(&site.subjects)?, Bench::new(site, workspace, self.seed, progress)?);
-        let mut loaded = Vec::new();
+        let (mut loaded, mut units, step) = (Vec::new(), 0.., self.shard.count() as f64 / total as f64);
         for (model, contender) in self.models.iter().enumerate() {
             let asker = Asker::new(contender, &self.recipe, progress);
             for subject in 0..site.subjects.chosen.len() {
                 for (multi, repetitions, passes) in self.kinds() {
                     let place = Place { run, model, subject, multi, repetition: 0 };
-                    bench.attempt(&asker, (place, 0..repetitions), passes, |_| progress.advance(1.0 / total as f64))?;
+                    for (first, unit) in (0..repetitions).step_by(asker.wave()).zip(&mut units) {
+                        if self.shard.has(unit) {
+                            let wave = first..repetitions.min(first + asker.wave());
+                            bench.attempt(&asker, (place, wave), passes, |_| progress.advance(step))?;
+                        }
+                    }
                 }
             }
-            loaded.extend(asker.info().cloned());
+            loaded.extend(asker.info().map(|info| json!(info)));
         }
-        let results = Results::load(workspace, &[run])?;
-        let successes = results.attempts.iter().filter(|attempt| attempt.succeeded()).count();
-        let figures = json!({
-            "subjects": results.subjects.len(), "attempts": total, "successes": successes,
-            "success": results.success_table().to_json(), "models": loaded,
-        });
-        let message = format!("{} of {} gave a suite that passes.", grouped(successes), count(total, "attempt"));
-        Ok(Outcome { inputs: site.fingerprint(), figures, message })
+        outcome(workspace, run, site.fingerprint(), loaded)
     }
+}
+
+/// The outcome of a run whose passes came from shards with these outcomes.
+pub fn joined(workspace: &Workspace, run: &Run, shards: &[&Value]) -> Result<Outcome> {
+    let mut models: Vec<Value> = Vec::new();
+    for model in shards.iter().filter_map(|it| it["models"].as_array()).flatten() {
+        if !models.iter().any(|known| known["name"] == model["name"]) {
+            models.push(model.clone());
+        }
+    }
+    outcome(workspace, run.id, run.inputs.clone(), models)
+}
+
+fn outcome(workspace: &Workspace, run: i64, inputs: String, models: Vec<Value>) -> Result<Outcome> {
+    let results = Results::load(workspace, &[run])?;
+    let (total, successes) = (results.attempts.len(), results.attempts.iter().filter(|it| it.succeeded()).count());
+    let figures = json!({
+        "subjects": results.subjects.len(), "attempts": total, "successes": successes,
+        "success": results.success_table().to_json(), "models": models,
+    });
+    let message = format!("{} of {} gave a suite that passes.", grouped(successes), count(total, "attempt"));
+    Ok(Outcome { inputs, figures, message })
 }

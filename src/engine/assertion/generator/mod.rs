@@ -52,6 +52,23 @@ pub struct Facts {
     pub output_tokens: usize,
 }
 
+impl Facts {
+    fn without_cost(self) -> Self {
+        Self { description: self.description, model: self.model, ..Self::default() }
+    }
+
+    /// Those of a generator, from those of its shards.
+    pub fn sum(shards: Vec<Self>) -> Self {
+        let add = |sum: Self, more: Self| Self {
+            seconds: sum.seconds + more.seconds,
+            input_tokens: sum.input_tokens + more.input_tokens,
+            output_tokens: sum.output_tokens + more.output_tokens,
+            ..sum
+        };
+        shards.into_iter().reduce(add).unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Generator {
     pub id: i64,
@@ -65,6 +82,11 @@ pub struct Generator {
 impl Generator {
     /// Oldest first, with any that are not done.
     pub fn all(workspace: &Workspace, dataset: &Dataset) -> Result<Vec<Self>> {
+        Ok(Self::with_shards(workspace, dataset)?.into_iter().filter(|it| !it.name.contains(',')).collect())
+    }
+
+    /// A shard's answers are kept under a name with a comma, which no user can give.
+    fn with_shards(workspace: &Workspace, dataset: &Dataset) -> Result<Vec<Self>> {
         let sql = "SELECT id, run, name, facts, done FROM generators WHERE dataset = ? ORDER BY id";
         workspace.rows(sql, [dataset.id], |row| {
             Ok(Self { id: row.get(0)?, run: row.get(1)?, name: row.get(2)?, facts: json(row, 3)?, done: row.get(4)? })

@@ -11,6 +11,7 @@ use crate::engine::error::refuse;
 use crate::engine::model::ModelChoice;
 use crate::engine::progress::Progress;
 use crate::engine::run::{Outcome, flag};
+use crate::engine::shard::Shard;
 use crate::engine::store::Workspace;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,9 @@ pub struct PredictRequest {
     /// Unless given, as a fine-tuned model was trained.
     pub max_tokens: Option<usize>,
     pub max_input: Option<usize>,
+    /// Its unit is a batch of examples.
+    #[serde(skip_serializing_if = "Shard::is_whole")]
+    pub shard: Shard,
 }
 
 impl Default for PredictRequest {
@@ -74,7 +78,7 @@ impl Default for PredictRequest {
             Default::default();
         #[rustfmt::skip]
         let request = Self {
-            method: Method::Retrieval, candidates: 5,
+            method: Method::Retrieval, candidates: 5, shard: Shard::default(),
             dataset, name, model, summary, shots, from, threshold, temperature, seed, max_tokens, max_input,
         };
         request
@@ -98,6 +102,7 @@ impl PredictRequest {
             flag("seed", Some(self.seed).filter(|&seed| seed != 0)),
             flag("max-tokens", self.max_tokens),
             flag("max-input", self.max_input),
+            self.shard.arguments(),
         ]
         .concat()
     }
@@ -136,7 +141,7 @@ impl PredictRequest {
     }
 
     pub fn carry_out(&self, workspace: &Workspace, run: i64, progress: &Progress) -> Result<Outcome> {
-        let mut sheet = Sheet::open(workspace, run, self.dataset.as_deref(), self.name.as_deref())?;
+        let mut sheet = self.sheet(workspace, run)?;
         match self.method {
             _ if sheet.is_done() => {}
             Method::Model => prompt::answer(workspace, self, &mut sheet, progress)?,
@@ -147,11 +152,24 @@ impl PredictRequest {
         sheet.outcome()
     }
 
+    /// The outcome of a run whose answers came from its shards.
+    pub fn joined(&self, workspace: &Workspace, run: i64) -> Result<Outcome> {
+        match self.sheet(workspace, run)? {
+            sheet if sheet.is_done() => sheet.outcome(),
+            _ => refuse!("nothing was merged: the shards lack some answers, so one of their files is damaged"),
+        }
+    }
+
+    fn sheet<'a>(&'a self, workspace: &'a Workspace, run: i64) -> Result<Sheet<'a>> {
+        Sheet::of_shard(workspace, run, self.dataset.as_deref(), self.name.as_deref(), self.shard)
+    }
+
     /// The generator that this one builds on, whose cost and caveat it takes over, and its answers.
     fn base(&self, workspace: &Workspace, sheet: &mut Sheet) -> Result<(String, Vec<Answer>)> {
         let base = Generator::find(workspace, &sheet.dataset, self.from.as_deref().unwrap_or_default())?;
-        let answers = base.answers(workspace)?;
-        sheet.facts = base.facts;
+        let answers = sheet.own(base.answers(workspace)?);
+        // The shards' costs are added up, so only the first has this one.
+        sheet.facts = if self.shard.index() == 0 { base.facts } else { base.facts.without_cost() };
         let is_foreign = sheet.facts.description.contains(prompt::FOREIGN);
         Ok((if is_foreign { format!("{} ({})", base.name, prompt::FOREIGN) } else { base.name }, answers))
     }
@@ -170,7 +188,7 @@ impl PredictRequest {
         let Some(scored) = evaluation.verified().next() else {
             refuse!("the candidates of {base} have not been run; `testloom assert verify` runs them");
         };
-        for (answer, attempt) in answers.iter_mut().zip(&*scored.attempts) {
+        for (answer, attempt) in answers.iter_mut().zip(sheet.own(&*scored.attempts)) {
             let Some(tried) = &attempt.tried else { continue };
             let mut ranked: Vec<_> = std::mem::take(&mut answer.candidates).into_iter().zip(tried).collect();
             ranked.sort_by_key(|(_, tried)| !tried.is_sound());

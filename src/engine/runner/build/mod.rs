@@ -13,7 +13,7 @@ use super::jdk::Jdk;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
 use crate::engine::report::write_atomically;
-use crate::engine::store::to_json;
+use crate::engine::store::{self, to_json};
 use crate::engine::{Error, Result};
 use files::Files;
 use serde::{Deserialize, Serialize};
@@ -88,8 +88,8 @@ impl Plan {
     pub fn of(origin: &Origin, jdk: &Jdk, workspace: &Path) -> Result<Self> {
         let builds = cache_folder()?.join("builds");
         let mut builder = Builder::of(origin)?;
-        // The workspace, with its logs and models, is often in the project, and changes with every run.
-        let files = origin.files(&[workspace, &cache_folder()?])?;
+        // The workspace, with its logs, models and jobs, is often in the project, and changes with every run.
+        let files = origin.files(&[store::owner(workspace), &cache_folder()?])?;
         let fingerprint =
             blake3::hash(format!("{} {}", files.hash()?, jdk.version).as_bytes()).to_hex()[..16].to_owned();
         let folder = builds.join(&blake3::hash(format!("{origin:?}").as_bytes()).to_hex()[..16]).join(&fingerprint);

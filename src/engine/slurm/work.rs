@@ -1,0 +1,57 @@
+//! What a job's tasks do on their nodes. Each can be run again, and goes on from where it was stopped.
+
+use super::{Job, SEED, stem};
+use crate::engine::error::refuse;
+use crate::engine::merge::{self, Merged, Source};
+use crate::engine::progress::Progress;
+use crate::engine::report::write_atomically;
+use crate::engine::run::{self, Outcome, Request};
+use crate::engine::shard::{self, Shard};
+use crate::engine::store::runs::Status;
+use crate::engine::store::{Workspace, iso_time, now};
+use crate::engine::{Error, Result};
+use std::path::{Path, PathBuf};
+
+/// A log is appended to, and this starts each try's part of it.
+pub const BEGINS: &str = "Begun at ";
+
+impl Job {
+    pub fn opening_line() -> String {
+        format!("{BEGINS}{}", iso_time(now()))
+    }
+
+    fn file(&self, shard: Option<usize>, extension: &str) -> PathBuf {
+        self.folder.join(stem(shard)).with_extension(extension)
+    }
+
+    pub fn run_shard(&self, index: usize, progress: &Progress) -> Result<Outcome> {
+        let (shard, path) = (Shard::new(index, self.shards).map_err(Error::Input)?, self.file(Some(index), "db"));
+        let seed = self.folder.join(SEED);
+        if seed.exists() && !path.exists() {
+            write_atomically(&path, |out| Ok(std::io::copy(&mut std::fs::File::open(&seed)?, out)?))?;
+        }
+        let (workspace, request) = (Workspace::open(&path)?, self.request.clone().with_shard(shard));
+        let is_ours = |other: Request| other.arguments() == request.arguments();
+        let begun = workspace.runs()?.into_iter().find(|run| Request::of(run).is_ok_and(is_ours));
+        let outcome = match begun {
+            Some(run) if run.status == Status::Done => {
+                Outcome { inputs: run.inputs, figures: run.outcome, message: format!("Shard {shard} is done.") }
+            }
+            Some(run) => run::resume(&workspace, run.id, progress)?,
+            None => request.execute_as_settled(&workspace, progress)?,
+        };
+        // Another host may open the file as soon as the marker is there.
+        drop(workspace);
+        self.write(&format!("{}.done", stem(Some(index))), &outcome.message).map(|()| outcome)
+    }
+
+    pub fn run_merge(&self, workspace: &Path, progress: &Progress) -> Result<Merged> {
+        let missing: Vec<_> = (0..self.shards).filter(|&index| !self.file(Some(index), "done").exists()).collect();
+        if !missing.is_empty() {
+            refuse!("nothing was merged, since {} did not finish", shard::named(&missing));
+        }
+        let files: Vec<_> = (0..self.shards).map(|index| self.file(Some(index), "db")).collect();
+        let merged = merge::merge(&Workspace::open(workspace)?, &Source::check_all(&files, progress)?, progress)?;
+        self.write("merge.done", &merged.message()).map(|()| merged)
+    }
+}
