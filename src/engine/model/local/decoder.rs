@@ -4,7 +4,7 @@ use super::batch;
 use super::cache::{Cache, Step};
 use super::files::Weights;
 use super::generate::{Network, Sizes};
-use super::kernel::BAND;
+use super::kernel::{BAND, MOST_ROWS};
 use super::nn::{
     Activation, Attend, FeedForward, Keeping, Keys, Linear, Matrix, Norm, Pass, Rope, RopeConfig, Sight, Slots,
     residual,
@@ -159,7 +159,8 @@ impl Decoder {
         let mut start = stretch.start;
         std::iter::from_fn(move || {
             let a_token = self.weights_a_layer + 4 * start * self.sizes.heads * self.head_size;
-            let tokens = if self.device.is_cpu() { (WORK_A_LAYER / a_token).clamp(12, BAND) / 12 * 12 } else { 512 };
+            let whole_tiles = (WORK_A_LAYER / a_token).clamp(MOST_ROWS, BAND) / MOST_ROWS * MOST_ROWS;
+            let tokens = if self.device.is_cpu() { whole_tiles } else { 512 };
             let piece = start..stretch.end.min(start + tokens);
             start = piece.end;
             (!piece.is_empty()).then_some(piece)

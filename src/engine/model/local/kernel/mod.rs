@@ -17,7 +17,7 @@ pub use attend::{Attention, Keys, Seen, View};
 pub use line::Line;
 pub use packed::{Kind, Packed};
 pub use product::{BAND, Input, Output, products};
-pub use tile::evenly;
+pub use tile::{MOST_ROWS, evenly};
 
 /// Matrices are cut into square blocks with this side.
 pub const SIDE: usize = 32;

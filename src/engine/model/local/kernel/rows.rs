@@ -1,5 +1,6 @@
 //! Functions of a row of numbers.
 
+use super::SIDE;
 use super::simd::{Simd, widest};
 
 #[derive(Clone, Copy)]
@@ -10,6 +11,8 @@ pub enum Activation {
     Silu,
 }
 
+/// Adding this leaves the nearest integer in the low bits.
+pub(super) const ROUND: f32 = 12_582_912.0;
 /// The argument of the logistic function in the GELU with a tanh: (1 + tanh u) / 2 is that function of 2u.
 const GELU: (f32, f32) = (1.595_769_2, 0.044_715);
 
@@ -130,7 +133,7 @@ pub(super) fn sum<S: Simd>(simd: S, row: &[f32]) -> f32 {
 /// Replaces each value by the exponential of how far it is above `peak`, and gives the sum of those.
 #[inline(always)]
 pub(super) fn powers(simd: impl Simd, row: &mut [f32], peak: f32) -> f32 {
-    let (strips, rest) = row.as_chunks_mut::<32>();
+    let (strips, rest) = row.as_chunks_mut::<SIDE>();
     for strip in strips {
         for x in strip {
             *x = exp(simd, *x - peak);
@@ -204,8 +207,6 @@ pub fn best(row: &[f32], count: usize) -> Vec<u32> {
 /// which keeps slow subnormal numbers out of later products.
 #[inline(always)]
 fn exp(simd: impl Simd, x: f32) -> f32 {
-    // Adding this leaves the nearest integer in the low bits.
-    const ROUND: f32 = 12_582_912.0;
     let bounded = if x > 60.0 { 60.0 } else { x };
     let bounded = if bounded < -60.0 { -60.0 } else { bounded };
     let shifted = simd.fused(bounded, std::f32::consts::LOG2_E, ROUND);

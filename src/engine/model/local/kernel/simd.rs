@@ -217,7 +217,7 @@ mod arm {
     }
 }
 
-/// For any other processor, and what the others are tested against.
+/// For any other processor.
 #[derive(Clone, Copy, Debug)]
 pub struct Plain;
 

@@ -4,7 +4,7 @@
 #![allow(clippy::needless_range_loop)]
 
 use super::SIDE;
-use super::rows::sum;
+use super::rows::{ROUND, sum};
 use super::simd::{Level, OFFSET, Simd, prefetch, with};
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
@@ -74,8 +74,6 @@ impl ByteStrip {
     /// A value that is not a number shows in the scale.
     #[inline(always)]
     pub fn new(simd: impl Simd, values: &Strip) -> Self {
-        // Adding this leaves the nearest integer in the low bits.
-        const ROUND: f32 = 12_582_912.0;
         let mut largest = 0;
         for value in values {
             largest = value.abs().to_bits().max(largest);

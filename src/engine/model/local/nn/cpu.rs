@@ -65,9 +65,13 @@ pub fn combine(x: &Tensor, other: &Tensor, function: impl Fn(f32, f32) -> f32 + 
     overwrite(x, |at, row| rows::combine(row, &other[at * row.len() % other.len()..], &function))
 }
 
+pub fn copied(x: &Tensor) -> Result<Vec<f32>> {
+    Ok(x.detach().flatten_all()?.to_vec1()?)
+}
+
 /// A copy of a tensor's values in which `change` has been at each row.
 pub fn changed(x: &Tensor, change: impl Fn(usize, &mut [f32]) + Sync) -> Result<Vec<f32>> {
-    let mut values = x.detach().flatten_all()?.to_vec1()?;
+    let mut values = copied(x)?;
     each_row(&mut values, x.dim(D::Minus1)?, change);
     Ok(values)
 }

@@ -2,7 +2,7 @@
 //! a layer and for each of their gradients. Here a layer is one node of its graph, with a backward
 //! pass of its own.
 
-use super::cpu::{self, Held, changed, like};
+use super::cpu::{self, Held, changed, copied, like};
 use super::dropout::Dropout;
 use super::linear::widened;
 use crate::engine::Result;
@@ -85,10 +85,6 @@ fn node(
 
 fn plain(x: &Tensor) -> Result<Tensor> {
     Ok(x.detach().contiguous()?)
-}
-
-fn copied(x: &Tensor) -> Result<Vec<f32>> {
-    Ok(x.flatten_all()?.to_vec1()?)
 }
 
 /// `x · matrixᵀ`.
@@ -222,7 +218,7 @@ pub fn attend(split: [&Tensor; 3], mask: &Tensor, bias: Option<&Tensor>, dropout
 
 /// The mean of minus the log probability of each row's target.
 pub fn cross_entropy(logits: &Tensor, targets: &[u32]) -> Result<Tensor> {
-    let (mut errors, width) = (copied(&plain(logits)?)?, logits.dim(1)?);
+    let (mut errors, width) = (copied(logits)?, logits.dim(1)?);
     let loss = |(row, &target): (&mut [f32], &u32)| {
         let logit = row[target as usize];
         let total = rows::softmax(row);

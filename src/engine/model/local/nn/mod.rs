@@ -142,7 +142,7 @@ impl Norm {
             return grad::rms_norm(x, &self.weight, self.epsilon);
         }
         if cpu::suits(x) && cpu::suits(&self.weight) {
-            return self.overwrite(cpu::like(x, x.flatten_all()?.to_vec1()?)?);
+            return self.overwrite(cpu::like(x, cpu::copied(x)?)?);
         }
         let x = &x.contiguous()?;
         Ok(match (&self.bias, x.track_op() || self.weight.track_op()) {
