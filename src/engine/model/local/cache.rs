@@ -2,12 +2,13 @@
 //!
 //! In each layer, a prompt has slots for its own tokens, which all its sequences share. Then, step by step, each of its
 //! beams or samples gets a slot. A sequence is a list of such slots, so the prompt is stored once, and reordering beams
-//! copies nothing.
+//! copies no key or value.
 
 use super::kernel::Seen;
 use super::nn::{Sight, Slots};
 use crate::engine::Result;
 use candle_core::{Device, Tensor};
+use std::sync::Arc;
 
 /// A sequence of the next step: one of the last step's, and a token more.
 #[derive(Clone, Copy)]
@@ -23,8 +24,8 @@ pub struct Cache {
     /// For cross-attention, by layer, with the length of each prompt's input. A decoder has no such layers.
     pub cross: Vec<Slots>,
     pub input_lengths: Vec<usize>,
-    /// With the sequences of the last step.
-    prompts: Vec<Seen>,
+    /// With the sequences of the last step, whose [`Sight`] shares them.
+    prompts: Arc<[Seen]>,
     /// In a padded batch, the most shared slots that a prompt has had.
     padded_to: Option<usize>,
 }
@@ -53,8 +54,9 @@ impl Cache {
         if staying.len() < branches.len() {
             self.keep(&staying)?;
         }
-        let (widest, mut tokens) = (branches.iter().map(Vec::len).max().unwrap_or(0), Vec::new());
-        for (prompt, branches) in self.prompts.iter_mut().zip(staying.iter().map(|&at| &branches[at])) {
+        let (widest, mut tokens, mut prompts) =
+            (branches.iter().map(Vec::len).max().unwrap_or(0), Vec::new(), Vec::new());
+        for (prompt, branches) in staying.iter().map(|&at| (&self.prompts[at], &branches[at])) {
             // Without padding, the slots after those of every parent are free again.
             let (width, last) = match self.padded_to {
                 Some(_) => (widest, prompt.own.last().and_then(|own| own.last())),
@@ -70,15 +72,15 @@ impl Cache {
                 sequences.push([&sequences[row - 1][..], &[first + row]].concat());
             }
             tokens.extend(draft);
-            (prompt.tokens, prompt.own) = (sequences.len(), sequences);
+            prompts.push(Seen { tokens: sequences.len(), shared: prompt.shared, own: sequences });
         }
+        self.prompts = prompts.into();
         let even = self.prompts.iter().all(|prompt| prompt.tokens == self.prompts[0].tokens);
         let tokens = Tensor::from_vec(tokens, (if even { staying.len() } else { 1 }, ()), device)?;
         Ok(Step { tokens, sight: Sight::step(self.prompts.clone(), self.padded_to.unwrap_or(0)) })
     }
 
     fn keep(&mut self, staying: &[usize]) -> Result<()> {
-        self.prompts = staying.iter().map(|&at| std::mem::take(&mut self.prompts[at])).collect();
         self.input_lengths = staying.iter().map(|&at| self.input_lengths[at]).collect();
         let longest = self.input_lengths.iter().copied().max().unwrap_or(0);
         self.cross.iter_mut().for_each(|slots| slots.truncate(longest));

@@ -20,7 +20,7 @@ pub enum View {
 }
 
 /// One prompt's part of a pass.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Seen {
     pub tokens: usize,
     pub shared: usize,

@@ -3,18 +3,18 @@
 use crate::engine::Result;
 use crate::engine::model::local::kernel::{Seen, View};
 use candle_core::{Device, Tensor};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub struct Sight {
     pub view: View,
-    pub prompts: Vec<Seen>,
+    pub prompts: Arc<[Seen]>,
     /// In a tensor of slots, where the sequences' own ones begin.
     own_from: usize,
     mask: OnceLock<Tensor>,
 }
 
 impl Sight {
-    fn new(view: View, prompts: Vec<Seen>, own_from: usize) -> Self {
+    fn new(view: View, prompts: Arc<[Seen]>, own_from: usize) -> Self {
         Self { view, prompts, own_from, mask: OnceLock::new() }
     }
 
@@ -26,10 +26,10 @@ impl Sight {
 
     /// Each of `new` tokens sees the `past` ones, those before it and itself.
     pub fn causal(prompts: usize, past: usize, new: usize) -> Self {
-        Self::new(View::Causal, vec![Seen { tokens: new, shared: past + new, own: Vec::new() }; prompts], 0)
+        Self::new(View::Causal, vec![Seen { tokens: new, shared: past + new, own: Vec::new() }; prompts].into(), 0)
     }
 
-    pub fn step(prompts: Vec<Seen>, own_from: usize) -> Self {
+    pub fn step(prompts: Arc<[Seen]>, own_from: usize) -> Self {
         Self::new(View::Step, prompts, own_from)
     }
 

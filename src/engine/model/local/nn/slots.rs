@@ -67,7 +67,7 @@ impl Slots {
                 let (width, held) = (keys.dim(2)?, [keys, values].map(Held::new));
                 let (keys, values, mut start) = (held[0].floats()?, held[1].floats()?, 0);
                 lines.resize_with(sight.prompts.len(), || Line::new(heads, width / heads, *halves));
-                for (line, seen) in lines.iter_mut().zip(&sight.prompts) {
+                for (line, seen) in lines.iter_mut().zip(&*sight.prompts) {
                     let [keys, values] = [keys, values].map(|all| &all[start * width..][..seen.tokens * width]);
                     start += seen.tokens;
                     if sight.view != View::Step {
