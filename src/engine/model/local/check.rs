@@ -157,7 +157,8 @@ fn timed(
             let (encoder, classifier) = (Encoder::load(&weights, &config)?, Classifier::load(&weights, &config, 32)?);
             Box::new(move || {
                 let states = encoder.forward(texts, texts, progress)?;
-                classifier.iter().map(|classifier| classifier.forward(&states)).chain([Ok(states.clone())]).collect()
+                let texts = states.texts.iter().map(|rows| Ok(states.tokens.narrow(0, rows.start, rows.len())?));
+                classifier.iter().map(|classifier| classifier.forward(&states)).chain(texts).collect()
             })
         }
     };

@@ -1,7 +1,8 @@
 //! Embeddings and the scores of pairs, as sentence-transformers computes them from a model's files.
 
-use super::encoder::{Classifier, Encoder};
+use super::encoder::{Classifier, Encoder, States};
 use super::files::{Checkpoint, Weights, missing};
+use super::nn::cpu::Held;
 use super::nn::{Sight, require_number};
 use super::text::{self, require_known};
 use super::{batch, device};
@@ -47,12 +48,12 @@ impl Reader {
         if self.lower_case { text.trim().to_lowercase() } else { text.trim().to_owned() }
     }
 
-    /// One result an item. `finish` is given the states of a batch, and the length of each of its texts.
+    /// One result an item. `finish` is given the states of a batch.
     fn read<I: Sync, T: Clone + Default + Send>(
         &self,
         items: &[I],
         input: impl Fn(&I) -> EncodeInput<'static> + Sync,
-        finish: impl Fn(&Tensor, &[usize]) -> Result<Vec<T>> + Sync,
+        finish: impl Fn(&States) -> Result<Vec<T>> + Sync,
         progress: &Progress,
     ) -> Result<Vec<T>> {
         let encode = |item| {
@@ -74,8 +75,8 @@ impl Reader {
                     run.iter().map(|&at| (&encoded[at].0[..], &encoded[at].1[..])).unzip();
                 let states = self.encoder.forward(&ids, &segments, progress)?;
                 // Attention spreads a bad number to every token, so the first ones tell.
-                require_number(states.narrow(1, 0, 1)?.to_dtype(DType::F32)?.sum_all()?.to_scalar::<f32>()?.into())?;
-                finish(&states, &batch::lengths(&ids))
+                require_number(states.first()?.to_dtype(DType::F32)?.sum_all()?.to_scalar::<f32>()?.into())?;
+                finish(&states)
             })?;
             order.iter().zip(finished.into_iter().flatten()).for_each(|(&at, result)| results[at] = result);
             Ok(results)
@@ -102,18 +103,20 @@ impl Pooling {
         (Self::Last, "lasttoken", "pooling_mode_lasttoken"),
     ];
 
-    fn apply(self, states: &[Vec<f32>]) -> Vec<f32> {
+    /// Of one text's states, which have this size.
+    fn apply(self, states: &[f32], size: usize) -> Vec<f32> {
+        let ((first, others), count) = (states.split_at(size), (states.len() / size) as f32);
         let fold = |join: fn(f32, f32) -> f32, divisor: f32| {
-            let mut joined = states[0].clone();
-            states[1..].iter().for_each(|state| joined.iter_mut().zip(state).for_each(|(a, &b)| *a = join(*a, b)));
+            let mut joined = first.to_vec();
+            others.chunks(size).for_each(|state| joined.iter_mut().zip(state).for_each(|(a, &b)| *a = join(*a, b)));
             joined.into_iter().map(|x| x / divisor).collect()
         };
         match self {
-            Self::First => states[0].clone(),
+            Self::First => first.to_vec(),
             Self::Max => fold(f32::max, 1.0),
-            Self::Mean => fold(|a, b| a + b, states.len() as f32),
-            Self::MeanByRoot => fold(|a, b| a + b, (states.len() as f32).sqrt()),
-            Self::Last => states[states.len() - 1].clone(),
+            Self::Mean => fold(|a, b| a + b, count),
+            Self::MeanByRoot => fold(|a, b| a + b, count.sqrt()),
+            Self::Last => states[states.len() - size..].to_vec(),
         }
     }
 
@@ -172,8 +175,8 @@ impl LocalEmbedder {
         Ok(Self { reader: Reader::load(checkpoint, &weights)?, poolings, normalise })
     }
 
-    fn pool(&self, states: &[Vec<f32>]) -> Vec<f32> {
-        self.scaled(self.poolings.iter().flat_map(|pooling| pooling.apply(states)).collect())
+    fn pool(&self, states: &[f32], size: usize) -> Vec<f32> {
+        self.scaled(self.poolings.iter().flat_map(|pooling| pooling.apply(states, size)).collect())
     }
 
     fn scaled(&self, vector: Vec<f32>) -> Vec<f32> {
@@ -188,14 +191,18 @@ impl Embedder for LocalEmbedder {
     }
 
     fn embed(&self, texts: &[String], progress: &Progress) -> Result<Vec<Vec<f32>>> {
-        let finish = |states: &Tensor, lengths: &[usize]| {
-            let states = states.to_dtype(DType::F32)?;
-            if !states.device().is_cpu() {
-                let parts = self.poolings.iter().map(|pooling| pooling.of_batch(&states, lengths));
+        let finish = |States { tokens, texts }: &States| {
+            let (tokens, size) = (tokens.to_dtype(DType::F32)?, tokens.dim(1)?);
+            if !tokens.device().is_cpu() {
+                let padded = tokens.reshape((texts.len(), (), size))?;
+                let lengths: Vec<_> = texts.iter().map(|rows| rows.len()).collect();
+                let parts = self.poolings.iter().map(|pooling| pooling.of_batch(&padded, &lengths));
                 let vectors = Tensor::cat(&parts.collect::<Result<Vec<_>>>()?, 1)?.to_vec2()?;
                 return Ok(vectors.into_iter().map(|vector| self.scaled(vector)).collect());
             }
-            Ok(states.to_vec3()?.iter().zip(lengths).map(|(states, &length)| self.pool(&states[..length])).collect())
+            let held = Held::new(&tokens);
+            let all = held.floats()?;
+            Ok(texts.iter().map(|rows| self.pool(&all[rows.start * size..rows.end * size], size)).collect())
         };
         self.reader.read(texts, |text| self.reader.prepared(text).into(), finish, progress)
     }
@@ -249,7 +256,7 @@ impl PairScorer for LocalScorer {
     fn score(&self, pairs: &[(String, String)], progress: &Progress) -> Result<Vec<f32>> {
         let input =
             |(first, second): &(String, String)| (self.reader.prepared(first), self.reader.prepared(second)).into();
-        let finish = |states: &Tensor, _: &[usize]| {
+        let finish = |states: &States| {
             Ok(self.classifier.forward(states)?.to_vec2()?.iter().map(|logits| self.score_of(logits)).collect())
         };
         self.reader.read(pairs, input, finish, progress)
@@ -267,8 +274,11 @@ mod tests {
         let states = states.sin().unwrap().reshape((3, 5, 4)).unwrap();
         for (pooling, name, _) in Pooling::ALL {
             let together = pooling.of_batch(&states, &lengths).unwrap().to_vec2::<f32>().unwrap();
-            for ((text, length), found) in states.to_vec3().unwrap().iter().zip(lengths).zip(together) {
-                assert!(super::super::check::difference(&[pooling.apply(&text[..length])], &[found]) < 1e-5, "{name}");
+            for ((text, length), found) in states.to_vec3::<f32>().unwrap().iter().zip(lengths).zip(together) {
+                assert!(
+                    super::super::check::difference(&[pooling.apply(&text[..length].concat(), 4)], &[found]) < 1e-5,
+                    "{name}"
+                );
             }
         }
     }

@@ -10,6 +10,7 @@ use crate::engine::progress::Progress;
 use candle_core::{DType, Device, Tensor};
 use serde::Deserialize;
 use std::num::NonZeroUsize;
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -133,8 +134,8 @@ impl Encoder {
         self.words.device()
     }
 
-    /// The last state of each token, as (text, token, size). `segments` tells the two texts of a pair apart.
-    pub fn forward(&self, ids: &[&[u32]], segments: &[&[u32]], progress: &Progress) -> Result<Tensor> {
+    /// `segments` tells the two texts of a pair apart.
+    pub fn forward(&self, ids: &[&[u32]], segments: &[&[u32]], progress: &Progress) -> Result<States> {
         let (device, heads, pass) = (self.device(), self.heads, &mut Pass::new(progress));
         let (words, sight) = &batch::together(ids, self.keeping, device)?;
         let look_up = |table: &Tensor, ids: &Tensor| {
@@ -157,15 +158,28 @@ impl Encoder {
             x = layer.attention_norm.of_sum(&x, layer.o.forward(&mixed)?)?;
             x = layer.feed_forward_norm.of_sum(&x, layer.feed_forward.forward(&x, pass)?)?;
         }
-        if self.keeping.pads() {
-            return Ok(x);
+        let (mut texts, mut start) = (Vec::new(), 0);
+        for (text, with_padding) in ids.iter().zip(sight.tokens()) {
+            texts.push(start..start + text.len());
+            start += with_padding;
         }
-        let (longest, mut places, mut start) = (sight.tokens().max().unwrap_or(0), Vec::new(), 0);
-        for length in sight.tokens() {
-            places.extend((0..longest).map(|at| (start + at.min(length - 1)) as u32));
-            start += length;
-        }
-        Ok(x.index_select(&Tensor::new(places, device)?, 1)?.reshape((ids.len(), longest, ()))?)
+        Ok(States { tokens: x.flatten_to(1)?, texts })
+    }
+}
+
+/// The last state of each token of a batch.
+pub struct States {
+    /// As (token, size), with any padding.
+    pub tokens: Tensor,
+    /// The rows of each text.
+    pub texts: Vec<Range<usize>>,
+}
+
+impl States {
+    /// Of each text's first token, as (text, size).
+    pub fn first(&self) -> Result<Tensor> {
+        let rows = Tensor::from_iter(self.texts.iter().map(|text| text.start as u32), self.tokens.device())?;
+        Ok(self.tokens.index_select(&rows, 0)?)
     }
 }
 
@@ -193,8 +207,8 @@ impl Classifier {
     }
 
     /// Logits, as (text, label).
-    pub fn forward(&self, states: &Tensor) -> Result<Tensor> {
-        let hidden = self.inner.forward(&states.narrow(1, 0, 1)?.squeeze(1)?)?;
+    pub fn forward(&self, states: &States) -> Result<Tensor> {
+        let hidden = self.inner.forward(&states.first()?)?;
         let hidden = if self.kind == Kind::DistilBert { hidden.relu() } else { hidden.tanh() }?;
         Ok(self.outer.forward(&hidden)?.to_dtype(DType::F32)?)
     }

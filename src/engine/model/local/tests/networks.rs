@@ -152,7 +152,8 @@ fn texts_without_padding_are_encoded_as_padded_ones_are() {
         let (encoder, texts) =
             (Encoder::load(&weights, &parsed(&config).unwrap()).unwrap(), texts.each_ref().map(Vec::as_slice));
         let states = encoder.forward(&texts, &texts, &Progress::default()).unwrap();
-        (0..texts.len()).flat_map(|at| floats(&states.i((at, ..texts[at].len())).unwrap())).collect::<Vec<_>>()
+        let whole = states.texts.iter().flat_map(|rows| floats(&states.tokens.i(rows.clone()).unwrap()));
+        whole.chain(floats(&states.first().unwrap())).collect::<Vec<_>>()
     };
     assert_close(&states(general_weights()), &states(random_weights()), 1e-4);
 }
