@@ -11,6 +11,11 @@ pub enum Error {
     /// Something that the user gave cannot be used.
     #[error("{0}")]
     Input(String),
+    #[error(
+        "the GPU ran out of memory; close what else uses it, or use a smaller model, fewer beams or --precision int8, \
+         or in training a lower --micro-batch"
+    )]
+    GpuFull,
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: std::io::Error },
     #[error(transparent)]

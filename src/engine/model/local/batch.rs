@@ -1,6 +1,5 @@
 //! Putting sequences of different lengths together.
 
-use super::GPU_IS_FULL;
 use super::kernel::BAND;
 use super::nn::{Keeping, Sight};
 use crate::engine::{Error, Result};
@@ -90,7 +89,7 @@ fn fitting<T, R>(runs: &[&[T]], mut work: impl FnMut(&[T]) -> Result<R>) -> Resu
         while !rest.is_empty() {
             let (part, later) = rest.split_at(run.len().div_ceil(1 << halvings).min(rest.len()));
             match work(part) {
-                Err(Error::Input(cause)) if cause == GPU_IS_FULL && part.len() > 1 => halvings += 1,
+                Err(Error::GpuFull) if part.len() > 1 => halvings += 1,
                 result => (_, rest) = (results.push(result?), later),
             }
         }

@@ -81,17 +81,15 @@ pub fn start(
     train::Start::load(&Checkpoint::open(name, path, revision, device, Precision::F32, progress)?, markers, seed)
 }
 
-const GPU_IS_FULL: &str = "the GPU ran out of memory; close what else uses it, or use a smaller model, fewer beams or \
-                           --precision int8, or in training a lower --micro-batch";
-
 impl From<candle_core::Error> for Error {
     fn from(error: candle_core::Error) -> Self {
         let cause = first_line(&error);
-        Self::Input(if device::is_full(&cause) {
-            GPU_IS_FULL.into()
-        } else {
-            format!("the model could not be run ({cause}); check that its files belong together, or try --device cpu")
-        })
+        if device::is_full(&cause) {
+            return Self::GpuFull;
+        }
+        Self::Input(format!(
+            "the model could not be run ({cause}); check that its files belong together, or try --device cpu"
+        ))
     }
 }
 
