@@ -1,7 +1,9 @@
 //! The model that a user asks for, as a run records it, and the way from there to a loaded model.
 
 use super::endpoint::{PREFIX, Remote};
-use super::{DeviceChoice, Embedder, Endpoint, Generator, PairScorer, Precision, hub, local};
+use super::local::train::Start;
+use super::local::{Checkpoint, LocalEmbedder, LocalGenerator, LocalScorer};
+use super::{DeviceChoice, Embedder, Endpoint, Generator, PairScorer, Precision, hub};
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
 use crate::engine::run::flag;
@@ -25,8 +27,6 @@ enum Source<'a> {
     Path(PathBuf),
     Endpoint(&'a str),
 }
-
-type Loader<T> = fn(&str, &Path, &str, DeviceChoice, Precision, &Progress) -> Result<T>;
 
 impl ModelChoice {
     pub fn is_remote(&self) -> bool {
@@ -83,29 +83,29 @@ impl ModelChoice {
     }
 
     pub fn generator(&self, progress: &Progress) -> Result<Box<dyn Generator>> {
-        self.load(local::generator, |remote| Ok(Box::new(remote)), progress)
+        Ok(match self.source()? {
+            Source::Endpoint(name) => Box::new(Remote::new(name, &self.endpoint)?),
+            _ => Box::new(LocalGenerator::load(&self.checkpoint(self.precision, progress)?)?),
+        })
     }
 
     pub fn embedder(&self, progress: &Progress) -> Result<Box<dyn Embedder>> {
-        self.load(local::embedder, |remote| Ok(Box::new(remote)), progress)
+        Ok(match self.source()? {
+            Source::Endpoint(name) => Box::new(Remote::new(name, &self.endpoint)?),
+            _ => Box::new(LocalEmbedder::load(&self.checkpoint(self.precision, progress)?)?),
+        })
     }
 
     pub fn scorer(&self, progress: &Progress) -> Result<Box<dyn PairScorer>> {
-        self.load(local::scorer, |_| refuse!("an endpoint cannot score pairs; use a local cross-encoder"), progress)
-    }
-
-    fn load<T>(&self, local: Loader<T>, remote: fn(Remote) -> Result<T>, progress: &Progress) -> Result<T> {
-        if let Source::Endpoint(name) = self.source()? {
-            return remote(Remote::new(name, &self.endpoint)?);
+        match self.source()? {
+            Source::Endpoint(_) => refuse!("an endpoint cannot score pairs; use a local cross-encoder"),
+            _ => Ok(Box::new(LocalScorer::load(&self.checkpoint(self.precision, progress)?)?)),
         }
-        let (path, revision) = self.locate(progress)?;
-        local(self.model.trim(), &path, &revision, self.device, self.precision, progress)
     }
 
-    /// The model, ready to be fine-tuned. Each of `markers` becomes one token.
-    pub fn start(&self, markers: &[&str], seed: u64, progress: &Progress) -> Result<local::train::Start> {
-        let (path, revision) = self.locate(progress)?;
-        local::start((self.model.trim(), &path, &revision), self.device, markers, seed, progress)
+    /// The model, ready to be fine-tuned in f32. Each of `markers` becomes one token.
+    pub fn start(&self, markers: &[&str], seed: u64, progress: &Progress) -> Result<Start> {
+        Start::load(&self.checkpoint(Precision::F32, progress)?, markers, seed)
     }
 
     /// When a model on disk was last written, which tells cheaply that it is no longer the one loaded.
@@ -115,13 +115,13 @@ impl ModelChoice {
         entries.chain([path.clone()]).filter_map(|file| file.metadata().ok()?.modified().ok()).max()
     }
 
-    /// Where the model's files are, and their revision.
-    fn locate(&self, progress: &Progress) -> Result<(PathBuf, String)> {
-        match self.source()? {
+    fn checkpoint<'a>(&'a self, precision: Precision, progress: &'a Progress) -> Result<Checkpoint<'a>> {
+        let (path, revision) = match self.source()? {
             Source::Endpoint(_) => refuse!("a model behind an endpoint has no files here; name a hub id or a folder"),
             Source::Hub(id) => hub::find(id).map(|snapshot| (snapshot.folder, snapshot.commit)),
             Source::Path(path) => hash_weights(&path, progress).map(|hash| (path, hash)),
-        }
+        }?;
+        Checkpoint::open(self.model.trim(), &path, revision, self.device, precision, progress)
     }
 
     /// A folder comes before a hub id of the same spelling, as it does in `transformers`.

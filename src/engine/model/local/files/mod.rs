@@ -27,7 +27,7 @@ pub struct Checkpoint<'a> {
     pub path: PathBuf,
     pub family: Family,
     pub config: Value,
-    revision: &'a str,
+    revision: String,
     gguf: Option<Gguf>,
     device: Device,
     precision: Precision,
@@ -38,7 +38,7 @@ impl<'a> Checkpoint<'a> {
     pub fn open(
         name: &'a str,
         path: &Path,
-        revision: &'a str,
+        revision: String,
         device: DeviceChoice,
         precision: Precision,
         progress: &'a Progress,
@@ -98,7 +98,7 @@ impl<'a> Checkpoint<'a> {
     pub fn info(&self, weights: &Weights, window: usize, chat: bool) -> Info {
         Info {
             name: self.name.into(),
-            revision: self.revision.into(),
+            revision: self.revision.clone(),
             family: self.family,
             device: device::describe(&self.device),
             precision: weights.precision(),

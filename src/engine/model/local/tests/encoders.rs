@@ -1,18 +1,19 @@
 use super::*;
-use crate::engine::model::local::{embedder, scorer};
+use crate::engine::model::local::{LocalEmbedder, LocalScorer};
+use crate::engine::model::{Embedder, PairScorer};
 
 const ENCODERS: [Architecture; 3] = [Architecture::Bert, Architecture::DistilBert, Architecture::Roberta];
 const TEXTS: [&str; 3] = ["a b", "Returns the number of books on the shelf.", ""];
 
 fn embed(folder: &Folder, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
     let (texts, progress): (Vec<_>, _) = (texts.iter().map(|&text| text.into()).collect(), &Progress::default());
-    embedder("tiny", folder.path(), "0", DeviceChoice::Cpu, Precision::Auto, progress)?.embed(&texts, progress)
+    LocalEmbedder::load(&open(folder.path(), Precision::Auto, progress)?)?.embed(&texts, progress)
 }
 
 fn score(folder: &Folder, pairs: &[(&str, &str)]) -> Result<Vec<f32>> {
     let (pairs, progress): (Vec<_>, _) =
         (pairs.iter().map(|&(a, b)| (a.into(), b.into())).collect(), &Progress::default());
-    scorer("tiny", folder.path(), "0", DeviceChoice::Cpu, Precision::Auto, progress)?.score(&pairs, progress)
+    LocalScorer::load(&open(folder.path(), Precision::Auto, progress)?)?.score(&pairs, progress)
 }
 
 fn modules(names: &[&str]) -> Value {

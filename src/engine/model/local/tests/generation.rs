@@ -44,9 +44,8 @@ fn samples_that_share_a_prompt_do_not_affect_each_other() {
 #[test]
 fn each_beam_has_the_probability_of_its_own_tokens() {
     let folder = Folder::new(Architecture::FlanT5);
-    let (progress, cpu) = (Progress::default(), DeviceChoice::Cpu);
-    let checkpoint =
-        crate::engine::model::local::files::Checkpoint::open("", folder.path(), "", cpu, Precision::F32, &progress);
+    let progress = Progress::default();
+    let checkpoint = open(folder.path(), Precision::F32, &progress);
     let network = T5::load(&checkpoint.unwrap().weights().unwrap(), &parsed(&folder.config).unwrap()).unwrap();
     let generation = generate(&*folder.generator(), &plain("int a = 1;"), &beams(5, 20));
     let (mut scores, mut losses) = (Vec::new(), Vec::new());
@@ -89,9 +88,7 @@ fn cancel_stops_loading_reading_and_writing() {
         assert!(matches!(model.generate(&[plain("a")], &samples(1, 0), &progress, &cancel), Err(Error::Cancelled)));
         assert_eq!(calls.into_inner().unwrap(), 1);
         assert!(matches!(model.attention(&plain("a b c"), &[9], &progress), Err(Error::Cancelled)));
-        let loaded =
-            crate::engine::model::local::generator("", folder.path(), "", DeviceChoice::Cpu, Precision::F32, &progress);
-        assert!(matches!(loaded, Err(Error::Cancelled)));
+        assert!(matches!(open(folder.path(), Precision::F32, &progress), Err(Error::Cancelled)));
     }
 }
 

@@ -12,7 +12,7 @@ mod tokens;
 use super::check::{Architecture, difference, parsed};
 use super::decoder::Decoder;
 use super::encoder::{Classifier, Encoder};
-use super::files::Weights;
+use super::files::{Checkpoint, Weights};
 use super::t5::T5;
 use crate::engine::Result;
 use crate::engine::model::{Decoding, DeviceChoice, Generation, Generator, Precision, Prompt, Search};
@@ -115,8 +115,12 @@ impl Folder {
     }
 }
 
+fn open<'a>(path: &Path, precision: Precision, progress: &'a Progress) -> Result<Checkpoint<'a>> {
+    Checkpoint::open("tiny", path, "0".into(), DeviceChoice::Cpu, precision, progress)
+}
+
 fn load(path: &Path, precision: Precision) -> Result<Box<dyn Generator>> {
-    super::generator("tiny", path, "0", DeviceChoice::Cpu, precision, &Progress::default())
+    Ok(Box::new(super::LocalGenerator::load(&open(path, precision, &Progress::default())?)?))
 }
 
 fn plain(text: &str) -> Prompt {

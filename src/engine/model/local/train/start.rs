@@ -24,7 +24,7 @@ pub struct Start {
 
 impl Start {
     /// Each of `markers` becomes one token.
-    pub(in super::super) fn load(checkpoint: &Checkpoint, markers: &[&str], seed: u64) -> Result<Self> {
+    pub(in crate::engine::model) fn load(checkpoint: &Checkpoint, markers: &[&str], seed: u64) -> Result<Self> {
         if checkpoint.family != Family::T5 {
             refuse!(
                 "{} is not of the T5 family, and only that can be fine-tuned; try google-t5/t5-small",
