@@ -123,6 +123,14 @@ pub struct Decoding {
     pub stop: Vec<String>,
 }
 
+impl Decoding {
+    /// `text` up to its first stop sequence.
+    pub(super) fn cut<'a>(&self, text: &'a str) -> &'a str {
+        let first = self.stop.iter().filter(|stop| !stop.is_empty()).filter_map(|stop| text.find(stop)).min();
+        &text[..first.unwrap_or(text.len())]
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub text: String,

@@ -65,7 +65,7 @@ impl Generator for Remote {
                 generation.input_tokens += usage.input;
                 generation.output_tokens += usage.output;
                 let choices = reply.choices.into_values().take(job.count);
-                generation.candidates.extend(choices.map(|choice| self.candidate(choice, &decoding.stop)));
+                generation.candidates.extend(choices.map(|choice| self.candidate(choice, decoding)));
             }
             // Where the server gave fewer than `n`, the others are asked for one by one.
             let lacking = |(prompt, generation): (usize, &Generation)| {
@@ -89,7 +89,7 @@ impl Remote {
         known().iter().filter(|known| known.0 == route).for_each(|(_, field)| leave_out(&mut body, field));
         let show = |text: &str| {
             if job.first == 0 {
-                stream(job.prompt, &self.client.key.hide_growing(cut(text, &decoding.stop)));
+                stream(job.prompt, &self.client.key.hide_growing(decoding.cut(text)));
             }
         };
         let mut refused = Vec::new();
@@ -148,8 +148,8 @@ impl Remote {
         (route, body, prompt.bytes() + TEMPLATE_TOKENS * messages.len().div_ceil(2))
     }
 
-    fn candidate(&self, choice: Choice, stops: &[String]) -> Candidate {
-        let text = cut(&choice.text, stops);
+    fn candidate(&self, choice: Choice, decoding: &Decoding) -> Candidate {
+        let text = decoding.cut(&choice.text);
         let was_cut = text.len() < choice.text.len();
         Candidate {
             text: self.client.key.hide(text),
@@ -181,11 +181,6 @@ fn leave_out(body: &mut Value, field: &str) {
         ("stream", _) => leave_out(body, "stream_options"),
         _ => {}
     }
-}
-
-fn cut<'a>(text: &'a str, stops: &[String]) -> &'a str {
-    let first = stops.iter().filter(|stop| !stop.is_empty()).filter_map(|stop| text.find(stop)).min();
-    &text[..first.unwrap_or(text.len())]
 }
 
 fn read(response: &mut Response, show: &dyn Fn(&str)) -> Result<(Reply, Option<Usage>), Setback> {

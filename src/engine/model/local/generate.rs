@@ -93,12 +93,12 @@ impl LocalGenerator {
     }
 
     /// The text of some tokens up to the first stop sequence, and whether there is one.
-    fn written(&self, ids: &[u32], stop: &[String]) -> Result<(String, bool)> {
+    fn written(&self, ids: &[u32], decoding: &Decoding) -> Result<(String, bool)> {
         let ended = ids.last().is_some_and(|last| self.end_tokens.contains(last));
         let mut text = self.text.decode(&ids[..ids.len() - usize::from(ended)])?;
-        let cut = stop.iter().filter(|stop| !stop.is_empty()).filter_map(|stop| text.find(stop)).min();
-        text.truncate(cut.unwrap_or(text.len()));
-        Ok((text, cut.is_some()))
+        let (whole, kept) = (text.len(), decoding.cut(&text).len());
+        text.truncate(kept);
+        Ok((text, kept < whole))
     }
 
     /// The sequences of each prompt of one batch. `show` is told a prompt's place in it and its leading tokens.
@@ -111,7 +111,7 @@ impl LocalGenerator {
     ) -> Result<Vec<Vec<Sequence>>> {
         let ends = |ids: &[u32]| {
             ids.last().is_some_and(|last| self.end_tokens.contains(last))
-                || !decoding.stop.is_empty() && self.written(ids, &decoding.stop).is_ok_and(|(_, stopped)| stopped)
+                || !decoding.stop.is_empty() && self.written(ids, decoding).is_ok_and(|(_, stopped)| stopped)
         };
         let limits = Limits { max_tokens: decoding.max_tokens, ends: &ends };
         let (read, first_logits) = self.network.read(prompts, progress)?;
@@ -167,10 +167,15 @@ impl LocalGenerator {
         Ok((runs.into_iter().map(<[_]>::to_vec).collect(), most_bytes / largest))
     }
 
-    fn generation(&self, prompt: &[u32], sequences: Vec<Sequence>, stop: &[String]) -> Result<Generation> {
+    fn generation(&self, prompt: &[u32], sequences: Vec<Sequence>, decoding: &Decoding) -> Result<Generation> {
         let output_tokens = sequences.iter().map(|sequence| sequence.ids.len()).sum();
         let candidate = |Sequence { ids, log_probability, finished }| {
-            Ok(Candidate { text: self.written(&ids, stop)?.0, ids, log_probability: Some(log_probability), finished })
+            Ok(Candidate {
+                text: self.written(&ids, decoding)?.0,
+                ids,
+                log_probability: Some(log_probability),
+                finished,
+            })
         };
         let candidates = sequences.into_iter().map(candidate).collect::<Result<_>>()?;
         Ok(Generation { input_ids: prompt.to_vec(), candidates, input_tokens: prompt.len(), output_tokens })
@@ -225,7 +230,7 @@ impl Generator for LocalGenerator {
             let batch: Vec<_> = places.iter().map(|&at| prompts[at].as_slice()).collect();
             let mut shown = vec![String::new(); batch.len()];
             let show = |at: usize, ids: &[u32]| {
-                let (text, _) = self.written(ids, &decoding.stop)?;
+                let (text, _) = self.written(ids, decoding)?;
                 // The last character may still lack some of its bytes.
                 let text = text.trim_end_matches('\u{FFFD}');
                 if text != shown[at] {
@@ -240,11 +245,7 @@ impl Generator for LocalGenerator {
         let done = device::on_threads(device, || batch::passes(&runs, at_once, device, work))?;
         let mut found = vec![Vec::new(); prompts.len()];
         batches.iter().flatten().zip(done.into_iter().flatten()).for_each(|(&at, sequences)| found[at] = sequences);
-        prompts
-            .iter()
-            .zip(found)
-            .map(|(prompt, sequences)| self.generation(prompt, sequences, &decoding.stop))
-            .collect()
+        prompts.iter().zip(found).map(|(prompt, sequences)| self.generation(prompt, sequences, decoding)).collect()
     }
 
     fn attention(&self, prompt: &Prompt, output: &[u32], progress: &Progress) -> Result<Attention> {
