@@ -46,7 +46,7 @@ fn render(mut text: &str, markdown: bool, depth: usize, out: &mut String) {
             "inheritDoc" => out.push_str(INHERIT),
             "code" | "literal" => out.push_str(content),
             "snippet" => out.push_str(content.split_once(':').map_or("", |(_, code)| code)),
-            "link" | "linkplain" | "value" => link(content, out),
+            "link" | "linkplain" | "value" => link(content, depth, out),
             "return" => {
                 out.push_str("Returns ");
                 render(content, markdown, depth + 1, out);
@@ -71,14 +71,14 @@ fn split_at_closing_brace(text: &str) -> (&str, &str) {
 }
 
 /// A link reads as its label or, without one, as its target.
-fn link(content: &str, out: &mut String) {
+fn link(content: &str, depth: usize, out: &mut String) {
     let mut parens = 0;
     let target_end = content.find(|c: char| {
         parens += i32::from(c == '(') - i32::from(c == ')');
         c.is_whitespace() && parens == 0
     });
     match target_end {
-        Some(end) => render(content[end..].trim(), false, MAX_TAG_DEPTH - 1, out),
+        Some(end) => render(content[end..].trim(), false, depth + 1, out),
         None => out.push_str(&content.trim_start_matches('#').replace('#', ".")),
     }
 }
@@ -158,6 +158,12 @@ mod tests {
         ] {
             assert_eq!(summary(comment), expected);
         }
+    }
+
+    #[test]
+    fn links_within_labels_are_followed_only_to_the_limit() {
+        let nested = |depth| format!("{}x{}", "{@link A ".repeat(depth), "}".repeat(depth));
+        assert_eq!(summary(&format!("/** {} */", nested(MAX_TAG_DEPTH + 2))), nested(2));
     }
 
     proptest! {
