@@ -53,13 +53,17 @@ fn lombok_accessors(decl: &TypeDecl) -> Vec<MethodDecl> {
     let mut members = Vec::new();
     for field in decl.fields.iter().filter(|field| !field.modifiers.is_static) {
         let asks = |on_type: &[&str], own: &str| decl.modifiers.has(on_type) || field.modifiers.has(&[own]);
+        // A boolean `isOpen` gets `isOpen` and `setOpen`.
+        let is_boolean = field.ty.name == "boolean" && field.ty.dims == 0;
+        let bare =
+            field.name.strip_prefix("is").filter(|rest| is_boolean && rest.starts_with(|c: char| !c.is_lowercase()));
         let named = |verb: &str| {
-            let mut letters = field.name.chars();
+            let mut letters = bare.unwrap_or(&field.name).chars();
             let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
             format!("{verb}{first}{}", letters.as_str())
         };
         if asks(&["Data", "Value", "Getter"], "Getter") {
-            let verb = if field.ty.name == "boolean" { "is" } else { "get" };
+            let verb = if is_boolean { "is" } else { "get" };
             members.push(member(&named(verb), Vec::new(), field.ty.clone()));
         }
         if asks(&["Data", "Setter"], "Setter") && !field.modifiers.is_final {

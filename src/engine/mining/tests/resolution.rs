@@ -173,7 +173,7 @@ fn a_call_on_a_mock_is_not_focal() {
 #[test]
 fn constructors_records_and_enums_may_be_focal() {
     let main = "class Plain {} record Point(int x) { Point {} } enum Mode { ON { int cost() { return 1; } }; int cost() { return 0; } }
-        @lombok.Data class Bean { int age; }";
+        @lombok.Data class Bean { int age; boolean isOpen; boolean island; boolean[] flags; }";
     for (call, expected, code) in [
         ("new Plain()", "Plain.<init>()", ""),
         ("new Point(1)", "Point.<init>(int)", "Point {}"),
@@ -181,6 +181,9 @@ fn constructors_records_and_enums_may_be_focal() {
         ("Mode.ON.cost()", "Mode.cost()", "int cost() { return 0; }"),
         (r#"Mode.valueOf("ON")"#, "Mode.valueOf(String)", ""),
         ("((Bean) o).getAge()", "Bean.getAge()", ""),
+        ("((Bean) o).isOpen()", "Bean.isOpen()", ""),
+        ("((Bean) o).isIsland()", "Bean.isIsland()", ""),
+        ("((Bean) o).getFlags()", "Bean.getFlags()", ""),
     ] {
         let mined = mine(Preset::Default, main, &body(&format!("assertNotNull({call});")));
         assert_eq!(render(Focal, &mined), [expected]);
