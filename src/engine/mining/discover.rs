@@ -36,7 +36,6 @@ pub struct Listing {
 
 /// The outermost folders that look like a project. Java files outside all of them make one more.
 pub fn projects(root: &Path) -> Vec<ProjectFolder> {
-    let root_name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned();
     let mut found = Vec::new();
     if !is_project(root) {
         let mut walk = walker(root).min_depth(1).into_iter().filter_entry(|entry| wanted(root, entry));
@@ -53,7 +52,7 @@ pub fn projects(root: &Path) -> Vec<ProjectFolder> {
     }
     let mut others: Vec<_> = found.iter().map(|project| project.root.clone()).collect();
     others.sort();
-    found.push(ProjectFolder { name: root_name, root: root.to_owned(), others });
+    found.push(ProjectFolder { others, ..ProjectFolder::whole(root) });
     found
 }
 
@@ -64,7 +63,7 @@ pub fn java_files(root: &Path) -> Vec<(String, PathBuf)> {
 
 /// The Java files under a folder, whatever projects they are in.
 pub fn list(root: &Path) -> Listing {
-    ProjectFolder { name: String::new(), root: root.into(), others: Vec::new() }.list()
+    ProjectFolder::whole(root).list()
 }
 
 /// The bytes of a source file, or why it is skipped.
@@ -83,6 +82,12 @@ pub fn read_source(path: &Path) -> Result<Vec<u8>, String> {
 }
 
 impl ProjectFolder {
+    /// A folder as one project, whatever others lie in it.
+    pub fn whole(root: &Path) -> Self {
+        let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned();
+        Self { name, root: root.into(), others: Vec::new() }
+    }
+
     pub fn list(&self) -> Listing {
         let mut listing = Listing::default();
         let mut linked = rustc_hash::FxHashSet::default();

@@ -1,7 +1,7 @@
 //! Finding the tests of a project that assert nothing.
 
 use super::Preset;
-use super::discover::projects;
+use super::discover::ProjectFolder;
 use super::project::{self, Input};
 use crate::engine::Result;
 use crate::engine::java::Span;
@@ -31,7 +31,7 @@ pub struct Silent {
 /// Those with no assertion, verification or expected exception, in themselves or in their helpers. Without a folder,
 /// they are the sample's.
 pub fn find(root: Option<&Path>, progress: &Progress) -> Result<Vec<Silent>> {
-    let input = root.and_then(|root| projects(root).pop()).map_or(Input::Sample, Input::Folder);
+    let input = root.map(ProjectFolder::whole).map_or(Input::Sample, Input::Folder);
     let pool = threads()?;
     let mined = pool.install(|| project::mine(&input, Preset::Default, progress, 0.0))?;
     let files: FxHashMap<_, _> =

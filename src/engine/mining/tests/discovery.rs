@@ -100,3 +100,14 @@ fn a_production_package_may_be_named_test() {
     let main = "//- src/main/java/acme/test/Stack.java\npackage acme.test; public class Stack { public int pop() { return 0; } }";
     check(Show::Focal, main, &format!("import acme.test.Stack; {TEST}"), &["acme.test.Stack.pop()"]);
 }
+
+#[test]
+fn silent_tests_are_found_in_the_modules_of_a_folder_without_a_build() {
+    let folder = tempfile::tempdir().unwrap();
+    let test = "class StackTest { @Test void t() { new Stack().pop(); } }";
+    write(folder.path(), &format!("//- core/src/main/Stack.java\n{MAIN}"));
+    write(folder.path(), &format!("//- app/src/test/StackTest.java\n{test}"));
+    let found = crate::engine::mining::silent::find(Some(folder.path()), &Progress::default()).unwrap();
+    let paths = found.iter().map(|it| (&*it.test.path, it.focal.as_ref().map(|(focal, _)| &*focal.path)));
+    assert_eq!(paths.collect::<Vec<_>>(), [("app/src/test/StackTest.java", Some("core/src/main/Stack.java"))]);
+}
