@@ -19,7 +19,7 @@ public final class Protocol {
             long outputLimit) {}
 
     /** Exactly one of these is given. */
-    record Request(Job run, Focus mutants, Boolean classes, List<Probes> report, String describe, Describer.Draft read) {}
+    record Request(Job run, Focus mutants, Object classes, List<Probes> report, String describe, Describer.Draft read) {}
 
     /** With {@code keep}, the classes, threads and files of the job before stay. */
     record Job(

@@ -46,7 +46,11 @@ final class Goals {
         }
     }
 
-    /** Whether the compiler gave it to an enum or a record, or it is an empty private constructor. */
+    /**
+     * Whether the compiler gave it to an enum or a record, or it is an empty private constructor. JaCoCo's filters are
+     * not asked: they also drop methods that a test should call, such as a record's accessors, and each new executor,
+     * which has to number the goals alike, would have to analyse the classes first.
+     */
     private static boolean isImplied(ClassNode type, MethodNode code) {
         if ((code.access & Opcodes.ACC_PRIVATE) != 0 && (code.name + code.desc).equals("<init>()V")) {
             // It loads itself, calls its parent's, and returns.

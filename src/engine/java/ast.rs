@@ -39,7 +39,6 @@ pub enum Kind {
     Dimensions,
     DimensionsExpr,
     DoStatement,
-    ElementValuePair,
     EnhancedForStatement,
     EnumBodyDeclarations,
     EnumConstant,
@@ -142,7 +141,6 @@ impl Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
-    Alternative,
     Arguments,
     Array,
     Body,

@@ -222,7 +222,7 @@ impl Modifiers {
 impl Variable {
     /// The variables of a field or local declaration.
     fn declared_by(node: Node<'_>) -> impl Iterator<Item = Self> {
-        let declarators = node.children().filter(|child| child.kind() == Kind::VariableDeclarator);
+        let declarators = node.children_of_kind(Kind::VariableDeclarator);
         declarators.map(move |declarator| Self {
             name: declarator.name().into(),
             ty: TypeRef::declared(node, declarator),

@@ -4,6 +4,9 @@ use super::index::ClassId;
 use std::sync::Arc;
 use strum::{EnumString, IntoStaticStr};
 
+/// Type arguments are kept to this depth.
+pub(super) const ARGUMENT_DEPTH: usize = 3;
+
 /// In order of widening, apart from `char`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
@@ -85,7 +88,7 @@ impl Ty {
     pub fn substitute(&self, bindings: &Bindings, unbound: &impl Fn(&Ty) -> Ty) -> Ty {
         match self {
             Ty::Var(name, _) => match bindings.iter().rfind(|(bound, _)| bound == name) {
-                Some((_, ty)) if ty.is_known() => ty.clipped(3),
+                Some((_, ty)) if ty.is_known() => ty.clipped(ARGUMENT_DEPTH),
                 _ => unbound(self),
             },
             Ty::Array(element) => element.substitute(bindings, unbound).array(1),

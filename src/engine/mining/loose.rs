@@ -18,7 +18,7 @@ pub fn cut(methods: &[&str]) -> Result<Vec<Vec<(String, String)>>> {
         };
         let (places, units): (Vec<_>, Vec<_>) = methods.par_iter().enumerate().filter_map(wrapped).unzip();
         let index = Index::new(&units);
-        let suite = Suite::new(&index, &units);
+        let suite = Suite::new(&index);
         let cuts = suite.tests.par_iter().map(|&test| {
             let (file, span) = (index.class(test.class).file, index.method(test).span);
             let (source, assertions) = (&units[file].text, trace::trace(&suite, test, &[]).assertions);

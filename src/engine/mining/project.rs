@@ -152,7 +152,7 @@ fn read_text(name: &str, bytes: &[u8]) -> Result<(Unit, blake3::Hash), Skipped> 
 
 fn link_all(units: &[Unit], preset: Preset, progress: &Progress, mined: &mut Mined) -> Result<()> {
     let index = Index::new(units);
-    let suite = Suite::new(&index, units);
+    let suite = Suite::new(&index);
     let lines: Vec<std::sync::OnceLock<Lines>> = units.iter().map(|_| Default::default()).collect();
     let lines = |file: usize| lines[file].get_or_init(|| Lines::new(&units[file].text));
     let member = |id: MethodId| {

@@ -20,10 +20,10 @@ pub struct Suite<'a> {
 }
 
 impl<'a> Suite<'a> {
-    pub fn new(index: &'a Index<'a>, units: &[Unit]) -> Self {
+    pub fn new(index: &'a Index<'a>) -> Self {
         let methods = index.classes().flat_map(|class| index.methods(class));
         let tests: Vec<_> = methods.filter(|&method| is_test(index, method)).collect();
-        let mut test_files: Vec<_> = units.iter().map(is_test_file).collect();
+        let mut test_files: Vec<_> = index.units().iter().map(is_test_file).collect();
         for test in &tests {
             test_files[index.class(test.class).file] = true;
         }

@@ -124,7 +124,7 @@ impl Review {
     }
 
     pub fn triple(&mut self, workspace: &Workspace, position: Position) -> Result<Triple> {
-        self.reader.triple(workspace, self.catalog.triples[position as usize].id)
+        self.reader.triple(workspace, self.id(position))
     }
 
     pub fn source(&mut self, workspace: &Workspace, member: &stored::Member) -> Result<std::sync::Arc<str>> {

@@ -101,7 +101,7 @@ impl Review {
         let (mut bars, mut rows) = (Vec::new(), Vec::new());
         for ((_, rule), [correct, incorrect, undecided]) in counts {
             let interval = stats::wilson(correct, correct + incorrect);
-            let precision = interval.map(|_| correct as f64 / (correct + incorrect) as f64);
+            let precision = stats::share(correct, correct + incorrect);
             let label = format!("{rule} (n = {})", grouped(correct + incorrect));
             bars.extend(precision.map(|value| Bar { label, value, interval }));
             let (low, high) = interval.unzip();

@@ -166,7 +166,7 @@ impl Review {
 
     pub(super) fn key(&self, workspace: &Workspace, position: Position) -> Result<String> {
         let mut select = workspace.db().prepare_cached("SELECT key FROM triples WHERE id = ?")?;
-        Ok(select.query_row([self.catalog.triples[position as usize].id], |row| row.get(0))?)
+        Ok(select.query_row([self.id(position)], |row| row.get(0))?)
     }
 }
 

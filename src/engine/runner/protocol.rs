@@ -25,7 +25,8 @@ pub(super) struct Setup<'a> {
 pub(super) enum Request<'a> {
     Run(&'a Job<'a>),
     Mutants(&'a Focus),
-    Classes(bool),
+    /// Of the tests.
+    Classes {},
     Report(&'a [Probes]),
     Describe(&'a str),
     Read(&'a serde_json::Value),

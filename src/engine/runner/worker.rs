@@ -59,7 +59,7 @@ impl<'a> Worker<'a> {
 
     /// The binary names of the module's concrete classes in test code.
     pub fn test_classes(&mut self) -> Result<Vec<String>> {
-        Ok(self.tell(&Request::Classes(true))?.classes)
+        Ok(self.tell(&Request::Classes {})?.classes)
     }
 
     /// The coverage of each of the module's source files.

@@ -4,12 +4,9 @@ use super::scope::{Reader, with_brackets};
 use crate::engine::java::ast::{Kind, Node, Role};
 use crate::engine::java::declare::is_annotation;
 use crate::engine::java::lexer::code_tokens;
-use crate::engine::java::types::{Bindings, Prim, Ty};
+use crate::engine::java::types::{ARGUMENT_DEPTH, Bindings, Prim, Ty};
 use crate::engine::java::typing::{created_dimensions, is_dotted_name, is_spelled_as_type, operator};
 use crate::engine::java::unit::TypeRef;
-
-/// Type arguments are kept to this depth.
-const ARGUMENT_DEPTH: usize = 3;
 
 impl<'a> Reader<'_, 'a> {
     /// None if `node` is neither an expression nor a type.

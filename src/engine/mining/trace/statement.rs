@@ -79,7 +79,7 @@ impl<'a> Tracer<'a> {
             }
             Kind::ExpressionStatement => node.children().for_each(|child| _ = self.discarded(child)),
             Kind::LocalVariableDeclaration => {
-                for declarator in node.children().filter(|child| child.kind() == Kind::VariableDeclarator) {
+                for declarator in node.children_of_kind(Kind::VariableDeclarator) {
                     self.local(node, declarator);
                 }
             }
