@@ -1,9 +1,11 @@
 use super::Terminal;
 use crate::engine::model::DeviceChoice;
 use crate::engine::model::local::{self, Comparison};
+use crate::engine::progress::Progress;
+use crate::engine::runner::python::Interpreter;
 use crate::engine::store::Workspace;
 use anyhow::Result;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Reports on the installation, checks every page of the workspace if there is one, and compares
 /// the GPU with the CPU if there is one.
@@ -29,17 +31,31 @@ pub fn run(path: &Path, terminal: Terminal) -> Result<()> {
         terminal.warn("the GPU does not compute what the CPU does; use --device cpu, or a precision that agrees");
     }
     let (java, java_text) = super::doctor_java::report();
+    let (python, python_text) = python(Interpreter::locate(None, None));
     let object = serde_json::json!({
         "version": version, "window": cfg!(feature = "gui"), "display": has_display, "threads": threads,
         "workspace": path.to_string_lossy(), "workspace_format": workspace.map(|workspace| workspace.format()),
         "device": device, "gpu": !comparisons.is_empty(), "gpu_check": comparisons, "java": java,
+    "python": python,
     });
     let text = format!(
         "testloom   {version}\nwindow     {window}\nthreads    {threads}\nworkspace  {}: {state}\n\
-         models on  {device}\nGPU        {gpu}{java_text}",
+         models on  {device}\nGPU        {gpu}{java_text}\nPython     {python_text}",
         path.display()
     );
     terminal.print(&object, &text)
+}
+
+/// The JSON object and the text for the Python that a search takes, in a project without an environment of its own.
+fn python(located: crate::engine::Result<PathBuf>) -> (serde_json::Value, String) {
+    let found = located.and_then(|program| Ok((Interpreter::version(&program, &Progress::default())?, program)));
+    let (version, program) = found.as_ref().ok().map(|(version, program)| (version, program.to_string_lossy())).unzip();
+    let object = serde_json::json!({ "interpreter": program, "version": version });
+    (
+        object,
+        found
+            .map_or_else(|error| error.to_string(), |(version, program)| format!("{version} at {}", program.display())),
+    )
 }
 
 fn why_no_gpu() -> String {
@@ -59,4 +75,21 @@ fn compared(comparisons: &[Comparison]) -> String {
         )
     };
     format!("against the CPU in f32, on random weights:{}", comparisons.iter().map(line).collect::<String>())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn python_is_reported_with_its_version_or_with_what_to_do() {
+        let (object, text) = python(Interpreter::locate(None, None));
+        let [version, program] = ["version", "interpreter"].map(|key| object[key].as_str().expect(&text));
+        assert!(version.starts_with("3.") && Path::new(program).is_file(), "{object}");
+        assert_eq!(text, format!("{version} at {program}"));
+
+        let (object, text) = python(Interpreter::locate(Some("/no/python".as_ref()), None));
+        assert_eq!(object, serde_json::json!({ "interpreter": null, "version": null }));
+        assert!(text.ends_with("name one with --python"), "{text}");
+    }
 }

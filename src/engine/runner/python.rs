@@ -23,6 +23,8 @@ const WORKER: &[(&str, &str)] = embedded![
     "forks", "guard", "inspecting", "kinds", "layout", "listening", "members", "patterns", "probing", "seen", "serve", "spies",
     "state", "stock", "subject", "surroundings", "templates", "trace"
 ];
+/// The oldest that the worker runs in, as [`START`] has it too.
+const OLDEST: [u32; 2] = [3, 10];
 /// Any Python can read this much, and so say that it is too old.
 const START: &str = "import sys
 if sys.version_info < (3, 10): sys.exit('It is Python %d.%d, and a search needs 3.10 or later.' % sys.version_info[:2])
@@ -101,6 +103,12 @@ impl Interpreter {
         Ok(Self { program, readable, user_base: Some(user_base) })
     }
 
+    /// Such as `3.12.4`. Asking for it runs no Python code. One that is too old for a search is refused.
+    pub fn version(program: &Path, progress: &Progress) -> Result<String> {
+        let (_, printed) = process::finish(Command::new(program).arg("-V"), progress)?;
+        usable_version(program, &printed)
+    }
+
     /// Gives the token that the worker has to be told. Beside Python's own folders, it reads only `readable`.
     pub fn start<R: DeserializeOwned + Send + 'static>(
         &self,
@@ -120,5 +128,30 @@ impl Interpreter {
         let (tree, output) = sandbox::start(&python, &[&self.readable, readable].concat(), &scratch, mebibytes)?;
         let token = format!("{:032x}", rand::random::<u128>());
         Ok((Channel::open(("Python", 1 << 14), tree, output, token.clone(), scratch), token))
+    }
+}
+
+fn usable_version(program: &Path, printed: &str) -> Result<String> {
+    let Some(version) = printed.lines().find_map(|line| line.trim().strip_prefix("Python ")) else {
+        refuse!("{} does not tell its version: {}", program.display(), printed.lines().next().unwrap_or_default());
+    };
+    if version.split('.').map_while(|part| part.parse::<u32>().ok()).lt(OLDEST) {
+        let [major, minor] = OLDEST;
+        refuse!("{} is Python {version}; name one from {major}.{minor} on with --python", program.display());
+    }
+    Ok(version.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_is_compared_by_its_numbers() {
+        let told = |printed| usable_version("py".as_ref(), printed).unwrap_or_else(|error| error.to_string());
+        assert_eq!(["Python 3.10.0\n", "a warning\nPython 3.14.0rc1\n"].map(told), ["3.10.0", "3.14.0rc1"]);
+        assert_eq!(told("Python 3.9.18\n"), "py is Python 3.9.18; name one from 3.10 on with --python");
+        assert_eq!(told("pyenv: no such version\n"), "py does not tell its version: pyenv: no such version");
+        assert!(START.contains(&format!("< ({}, {})", OLDEST[0], OLDEST[1])));
     }
 }
