@@ -155,11 +155,7 @@ fn timed(
         Architecture::Bert | Architecture::DistilBert | Architecture::Roberta => {
             let config = parsed(&config)?;
             let (encoder, classifier) = (Encoder::load(&weights, &config)?, Classifier::load(&weights, &config, 32)?);
-            Box::new(move || {
-                let states = encoder.forward(texts, texts, progress)?;
-                let texts = states.texts.iter().map(|rows| Ok(states.tokens.narrow(0, rows.start, rows.len())?));
-                classifier.iter().map(|classifier| classifier.forward(&states)).chain(texts).collect()
-            })
+            Box::new(move || encode(&encoder, classifier.as_ref(), texts, progress))
         }
     };
     device::on_threads(device, || {
@@ -169,6 +165,18 @@ fn timed(
         let start = Instant::now();
         Ok((outputs()?, start.elapsed().as_secs_f64()))
     })
+}
+
+/// The logits of a batch and the states of each text, without the padding that only the general operations have.
+pub fn encode(
+    encoder: &Encoder,
+    classifier: Option<&Classifier>,
+    texts: &[&[u32]],
+    progress: &Progress,
+) -> Result<Vec<Tensor>> {
+    let states = encoder.forward(texts, texts, progress)?;
+    let of_texts = states.texts.iter().map(|rows| Ok(states.tokens.narrow(0, rows.start, rows.len())?));
+    classifier.iter().map(|classifier| classifier.forward(&states)).chain(of_texts).collect()
 }
 
 /// The logits of some steps in which beams cross and a prompt leaves, and a map of attention.

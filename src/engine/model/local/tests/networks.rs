@@ -149,11 +149,11 @@ fn beams_that_cross_and_leave_go_alike_in_the_kernels_and_the_general_operations
 fn texts_without_padding_are_encoded_as_padded_ones_are() {
     let (texts, config) = ([some_ids(40), some_ids(1), some_ids(33)], Architecture::Roberta.config(WIDTH, 40));
     let states = |weights: Weights| {
-        let (encoder, texts) =
-            (Encoder::load(&weights, &parsed(&config).unwrap()).unwrap(), texts.each_ref().map(Vec::as_slice));
-        let states = encoder.forward(&texts, &texts, &Progress::default()).unwrap();
-        let whole = states.texts.iter().flat_map(|rows| floats(&states.tokens.i(rows.clone()).unwrap()));
-        whole.chain(floats(&states.first().unwrap())).collect::<Vec<_>>()
+        let (config, texts) = (parsed(&config).unwrap(), texts.each_ref().map(Vec::as_slice));
+        let (encoder, classifier) =
+            (Encoder::load(&weights, &config).unwrap(), Classifier::load(&weights, &config, 2).unwrap());
+        let outputs = check::encode(&encoder, classifier.as_ref(), &texts, &Progress::default()).unwrap();
+        outputs.iter().flat_map(floats).collect::<Vec<_>>()
     };
     assert_close(&states(general_weights()), &states(random_weights()), 1e-4);
 }
