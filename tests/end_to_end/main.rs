@@ -12,6 +12,7 @@ mod durability;
 mod evaluation;
 mod exports;
 mod filters;
+mod fixtures;
 mod generators;
 mod imports;
 #[cfg(unix)]
