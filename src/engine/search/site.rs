@@ -19,8 +19,10 @@ use std::path::Path;
 /// Only a file that begins with this comment is ever replaced.
 pub const MARK: &str = "Found by testloom's search. Delete this line to keep the file from being replaced.";
 
+/// Git may have changed the line's end.
 pub fn is_ours(file: &[u8]) -> bool {
-    ["//", "#"].iter().any(|sign| file.starts_with(format!("{sign} {MARK}\n").as_bytes()))
+    let line = file.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    ["//", "#"].iter().any(|sign| line == format!("{sign} {MARK}").as_bytes())
 }
 
 pub struct Brief<'a> {
@@ -125,4 +127,16 @@ fn never_made(evolution: &Evolution) -> Option<String> {
         .first()
         .map(|it| format!("or was stopped since {}", it.0)));
     Some(format!("it could not be instantiated: every way to make one threw, {}", cause?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_file_is_known_with_either_line_end() {
+        let known = |start: &str, end: &str| is_ours(format!("{start} {MARK}{end}code").as_bytes());
+        assert!(known("//", "\n") && known("//", "\r\n") && known("#", "\r\n"));
+        assert!(!known("//", " Edited.\n") && !known("\n//", "\n") && !is_ours(b""));
+    }
 }
