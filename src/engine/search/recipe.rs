@@ -2,7 +2,7 @@
 
 use crate::engine::Result;
 use crate::engine::error::refuse;
-use crate::engine::model::ModelChoice;
+use crate::engine::model::{ModelChoice, Precision};
 use crate::engine::run::{flag, switch};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
@@ -149,11 +149,13 @@ impl Recipe {
         .concat()
     }
 
-    /// It differs wherever recipes do, so that unlike searches are never pooled.
+    /// It differs wherever recipes do, but for where the model runs, so that unlike searches are not pooled.
     pub fn name(&self) -> String {
         let budgets = [self.seconds.map(|it| format!("{it} s")), self.executions.map(|it| format!("{it} executions"))];
         let words = [self.preset.to_string()].into_iter().chain(self.model.as_ref().map(ModelChoice::short_name));
-        let changes = self.changes().into_iter().map(|it| it.trim_start_matches("--").to_owned());
+        let precision = self.model.as_ref().filter(|it| !it.is_remote()).map(|it| it.precision);
+        let flags = [flag("precision", precision.filter(|&it| it != Precision::Auto)), self.changes()].concat();
+        let changes = flags.into_iter().map(|it| it.trim_start_matches("--").to_owned());
         words.chain(changes).chain(budgets.into_iter().flatten()).collect::<Vec<_>>().join(" ")
     }
 
@@ -188,5 +190,20 @@ impl Recipe {
         self.check_limits()?;
         self.seconds = self.seconds.or(self.executions.is_none().then_some(USUAL_SECONDS));
         self.model.as_mut().map_or(Ok(()), ModelChoice::settle)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_in_another_precision_is_another_configuration() {
+        let name = |precision| {
+            let model = Some(ModelChoice { model: "a/small".into(), precision, ..ModelChoice::default() });
+            Recipe { model, seconds: Some(5), ..Recipe::default() }.name()
+        };
+        assert_eq!(name(Precision::Auto), "default small 5 s");
+        assert_eq!(name(Precision::Int8), "default small precision int8 5 s");
     }
 }
