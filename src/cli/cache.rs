@@ -259,7 +259,7 @@ impl Calibrate {
     }
 }
 
-/// The newest replay with this strategy, or else a new one.
+/// The newest replay with this strategy if its models are the hub's, or else a new one.
 fn replay_of(
     mut strategy: Strategy,
     set: &QuerySet,
@@ -269,9 +269,7 @@ fn replay_of(
     strategy.models().iter().try_for_each(|model| model.fetch(progress))?;
     progress.restart();
     strategy.settle()?;
-    // A folder or a server may hold another model by now.
-    let is_same =
-        |it: &Simulated| it.strategy == strategy && strategy.model.modified().is_none() && !strategy.model.is_remote();
+    let is_same = |it: &Simulated| it.strategy == strategy && strategy.is_from_hub();
     if let Some(known) =
         Replay::all(workspace, set)?.into_iter().rfind(|it| it.facts.simulated.as_ref().is_some_and(is_same))
     {

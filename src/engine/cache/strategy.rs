@@ -51,6 +51,11 @@ impl Strategy {
         std::iter::once(self.model.clone()).chain(self.scorer_choice()).collect()
     }
 
+    /// Whether its models are all the hub's. A folder or a server may come to hold another model under one name.
+    pub fn is_from_hub(&self) -> bool {
+        self.models().iter().all(|model| model.hub_id().is_some())
+    }
+
     pub fn arguments(&self) -> Vec<String> {
         let top_k = flag("top-k", self.scorer.as_ref().map(|_| self.top_k));
         [self.model.arguments(), flag("scorer", self.scorer.as_ref()), top_k, flag("capacity", self.capacity)].concat()
@@ -94,5 +99,17 @@ impl Strategy {
         ]
         .map(|(key, name, value)| (key, name, rounded(value)))
         .into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cross_encoder_in_a_folder_is_not_the_hubs() {
+        let (folder, usual) = (tempfile::tempdir().unwrap(), Strategy::of(Preset::Sbert));
+        assert!(usual.is_from_hub());
+        assert!(!Strategy { scorer: Some(folder.path().to_string_lossy().into()), ..usual }.is_from_hub());
     }
 }
