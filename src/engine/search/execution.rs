@@ -7,6 +7,9 @@ use super::test::{Test, Value};
 use crate::engine::Result;
 use serde::{Deserialize, Serialize};
 
+/// What a test that ends its process costs, in the terms of [`Execution::cost`].
+const CRASH: u64 = 3000;
+
 /// The surroundings of a test.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum World {
@@ -35,6 +38,29 @@ pub trait Executor {
 
     /// Runs the first of the tests and perhaps more, in order. Whatever a test does is an execution, and no error.
     fn run(&mut self, tests: &[&Test], order: &Order) -> Result<Vec<Execution>>;
+}
+
+/// Finds the test that ends an executor's process: those that ran with it are run again, one by one.
+#[derive(Default)]
+pub struct Suspects(usize);
+
+impl Suspects {
+    /// The tests to send together.
+    pub fn batch<'a, 'b>(&mut self, tests: &'a [&'b Test]) -> &'a [&'b Test] {
+        let size = if self.0 > 0 { 1 } else { tests.len() };
+        self.0 = self.0.saturating_sub(1);
+        &tests[..size]
+    }
+
+    /// After a batch has ended the process: the execution of its test, or `None` if it had several and is to be run again.
+    pub fn blame(&mut self, batch: &[&Test], reason: &str) -> Option<Execution> {
+        let [test] = batch else {
+            self.0 = batch.len();
+            return None;
+        };
+        self.0 = 0;
+        Some(Execution { ran: test.len(), stop: Some(reason.into()), cost: CRASH, ..Execution::default() })
+    }
 }
 
 /// What a test had, and what would have matched.
@@ -117,5 +143,21 @@ impl Execution {
         self.novel = self.novel.filter(|&it| it < test.len());
         let calls = test.0[..self.ran].iter().filter_map(|it| goals.unit_of(&catalogue.callables[it.callable()?]));
         calls.for_each(|unit| _ = self.clean.add(goals.returned(unit)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_a_crash_tests_run_alone_until_one_is_blamed() {
+        let (mut suspects, test) = (Suspects::default(), Test::default());
+        let tests = [&test; 3];
+        assert_eq!(suspects.batch(&tests).len(), 3);
+        assert!(suspects.blame(&tests, "why").is_none());
+        assert_eq!([suspects.batch(&tests).len(), suspects.batch(&tests[1..]).len()], [1, 1]);
+        assert_eq!(suspects.blame(&tests[1..2], "why").unwrap().stop.unwrap(), "why");
+        assert_eq!(suspects.batch(&tests).len(), 3);
     }
 }

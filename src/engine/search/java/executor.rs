@@ -7,7 +7,7 @@ use crate::engine::runner::build::Module;
 use crate::engine::runner::{Channel, OWN_TIME, Runner};
 use crate::engine::search::bits::Bits;
 use crate::engine::search::catalogue::Addition;
-use crate::engine::search::execution::{self, Execution, Order, World};
+use crate::engine::search::execution::{self, Execution, Order, Suspects, World};
 use crate::engine::search::request::TEST_SECONDS;
 use crate::engine::search::test::Test;
 use crate::engine::store::to_json;
@@ -17,8 +17,6 @@ use std::time::Duration;
 
 /// Over a year, and a part of a day.
 const SKEW: Duration = Duration::from_secs((400 * 24 + 7) * 3600 + 1234);
-/// What a new JVM costs, in the terms of [`Execution::cost`].
-const RESTART: u64 = 1000;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -39,8 +37,7 @@ pub struct Executor<'a> {
     definitions: Vec<String>,
     /// With how many definitions it has had.
     jvm: Option<(Channel<Reply>, usize)>,
-    /// So many tests are still to be run one by one, to find the one that ended a JVM.
-    suspects: usize,
+    suspects: Suspects,
 }
 
 impl<'a> Executor<'a> {
@@ -54,7 +51,7 @@ impl<'a> Executor<'a> {
             world: World::Frozen,
             definitions: Vec::new(),
             jvm: None,
-            suspects: 0,
+            suspects: Suspects::default(),
         }
     }
 
@@ -103,8 +100,7 @@ impl execution::Executor for Executor<'_> {
 
     fn run(&mut self, tests: &[&Test], order: &Order) -> Result<Vec<Execution>> {
         let Some((jvm, defined)) = &mut self.jvm else { return self.start().and_then(|_| self.run(tests, order)) };
-        let tests = &tests[..if self.suspects > 0 { 1 } else { tests.len() }];
-        self.suspects = self.suspects.saturating_sub(1);
+        let tests = self.suspects.batch(tests);
         // It reads the keys in their order, and the tests last.
         let news = self.definitions[std::mem::replace(defined, self.definitions.len())..].iter();
         let news: String = news.map(|it| format!("\"define\":{it},")).collect();
@@ -113,17 +109,9 @@ impl execution::Executor for Executor<'_> {
         let Reply { runs, spent, .. } = answer.unwrap_or_default();
         let is_sound = (1..=tests.len()).contains(&runs.len());
         self.jvm.take_if(|_| spent || !is_sound);
-        match tests {
-            _ if is_sound => Ok(runs),
-            [test] => {
-                self.suspects = 0;
-                let stop = Some("it crashes the JVM".into());
-                Ok(vec![Execution { ran: test.len(), stop, cost: 3 * RESTART, ..Execution::default() }])
-            }
-            _ => {
-                self.suspects = tests.len();
-                self.run(tests, order)
-            }
+        if is_sound {
+            return Ok(runs);
         }
+        self.suspects.blame(tests, "it crashes the JVM").map_or_else(|| self.run(tests, order), |it| Ok(vec![it]))
     }
 }

@@ -8,7 +8,7 @@ use crate::engine::runner::python::Interpreter;
 use crate::engine::runner::{Channel, Settings};
 use crate::engine::search::bits::Bits;
 use crate::engine::search::catalogue::Addition;
-use crate::engine::search::execution::{self, Execution, Order, World};
+use crate::engine::search::execution::{self, Execution, Order, Suspects, World};
 use crate::engine::search::goals::{Goal, Unit};
 use crate::engine::search::request::TEST_SECONDS;
 use crate::engine::search::test::Test;
@@ -21,8 +21,6 @@ use std::time::Duration;
 
 /// Beyond what the worker itself allows an import.
 const STARTING: Duration = Duration::from_secs(60);
-/// What a new Python costs, in the terms of [`Execution::cost`].
-const RESTART: u64 = 1000;
 
 #[derive(Deserialize)]
 pub struct Description {
@@ -129,13 +127,12 @@ pub struct Executor<'a> {
     definitions: Vec<serde_json::Value>,
     /// With how many definitions it has had.
     worker: Option<(Worker, usize)>,
-    /// So many tests are still to be run one by one.
-    suspects: usize,
+    suspects: Suspects,
 }
 
 impl<'a> Executor<'a> {
     pub fn new(launcher: Launcher<'a>, worker: Worker) -> Self {
-        Self { launcher, variant: 0, definitions: Vec::new(), worker: Some((worker, 0)), suspects: 0 }
+        Self { launcher, variant: 0, definitions: Vec::new(), worker: Some((worker, 0)), suspects: Suspects::default() }
     }
 }
 
@@ -158,24 +155,15 @@ impl execution::Executor for Executor<'_> {
         let (mut worker, defined) =
             self.worker.take().map_or_else(|| self.launcher.start(self.variant, true).map(|it| (it, 0)), Ok)?;
         self.definitions[defined..].iter().try_for_each(|it| worker.ask("define", it, 0).map(drop))?;
-        let tests = &tests[..if self.suspects > 0 { 1 } else { tests.len() }];
-        self.suspects = self.suspects.saturating_sub(1);
+        let tests = self.suspects.batch(tests);
         let request = format!("run {},\"tests\":{}}}", to_json(order)?.trim_end_matches('}'), to_json(&tests)?);
         let patience = worker.patience * (8 + tests.len() as u32 / 4);
-        match worker.send(request, patience)?.unwrap_or_default().runs {
-            runs if (1..=tests.len()).contains(&runs.len()) => {
-                self.worker = Some((worker, self.definitions.len()));
-                Ok(runs)
-            }
-            _ if tests.len() == 1 => {
-                self.suspects = 0;
-                let stop = Some("it crashes the interpreter".into());
-                Ok(vec![Execution { ran: tests[0].len(), stop, cost: 3 * RESTART, ..Execution::default() }])
-            }
-            _ => {
-                self.suspects = tests.len();
-                self.run(tests, order)
-            }
+        let runs = worker.send(request, patience)?.unwrap_or_default().runs;
+        if (1..=tests.len()).contains(&runs.len()) {
+            self.worker = Some((worker, self.definitions.len()));
+            return Ok(runs);
         }
+        let crash = self.suspects.blame(tests, "it crashes the interpreter");
+        crash.map_or_else(|| self.run(tests, order), |it| Ok(vec![it]))
     }
 }
