@@ -69,13 +69,13 @@ impl Plan {
         };
         let (router, cascade) = (Router::fit(&evidence)?, evidence.cheapest_first());
         let route = |subject: &Subject| {
-            let values = subject.values();
+            let predictions = router.predict(&subject.values());
             let arms = match policy {
-                Policy::Router => vec![router.choose(&values, target).model],
+                Policy::Router => vec![router::choose(&predictions, target)],
                 Policy::Fixed(arm) => vec![arm],
                 Policy::Cascade => cascade.clone(),
             };
-            let predicted = router.predict(&values)[arms[0]].map(|it| [it.chance, it.coverage, it.cost]);
+            let predicted = predictions[arms[0]].map(|it| [it.chance, it.coverage, it.cost]);
             let arms = arms.into_iter().map(|arm| evidence.models[arm].clone()).collect();
             Route { class: subject.class.clone(), arms, predicted, ..Route::default() }
         };

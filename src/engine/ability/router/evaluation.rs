@@ -1,6 +1,6 @@
 //! The router on subjects that it has not seen, beside the simple policies.
 
-use super::{Choice, Evidence, Outcome, Policy, Prediction, Recommendation, Router, SLACK, Subject, Target, least};
+use super::{Evidence, Outcome, Policy, Prediction, Recommendation, Router, SLACK, Subject, Target, choose, least};
 use crate::engine::Result;
 use crate::engine::error::refuse;
 use rand::SeedableRng;
@@ -47,7 +47,7 @@ pub fn evaluate(evidence: &Evidence, target: Target, seed: u64) -> Result<Evalua
 
     let alone = |subject: &Subject, model: usize| Outcome::of(subject.trials_of(model), target);
     let routed = |target: Target| -> Vec<_> {
-        scored.iter().zip(&predictions).map(|(subject, it)| alone(subject, Choice::of(it, target).model)).collect()
+        scored.iter().zip(&predictions).map(|(subject, it)| alone(subject, choose(it, target))).collect()
     };
     let fixed = |&model: &usize| (Policy::Fixed(model), scored.iter().map(|subject| alone(subject, model)).collect());
     let cascade = |subject: &&Subject| {

@@ -66,14 +66,6 @@ pub struct Prediction {
     pub cost: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Choice {
-    /// Its place among the models.
-    pub model: usize,
-    /// If not, no model is predicted to meet the target, and this one has the best expected coverage.
-    pub meets_target: bool,
-}
-
 #[derive(Clone, Debug)]
 pub struct Router {
     features: Features,
@@ -145,21 +137,15 @@ impl Router {
         };
         self.models.iter().map(|predictors| predictors.as_ref().map(predict)).collect()
     }
-
-    pub fn choose(&self, values: &[Option<f64>], target: Target) -> Choice {
-        Choice::of(&self.predict(values), target)
-    }
 }
 
-impl Choice {
-    fn of(predictions: &[Option<Prediction>], target: Target) -> Self {
-        let models = || predictions.iter().enumerate().filter_map(|(model, it)| Some((model, (*it)?)));
-        let good =
-            models().filter(|(_, it)| it.chance + SLACK >= target.chance && it.coverage + SLACK >= target.coverage);
-        let cheapest = least(good, |(_, it)| [it.cost, -it.chance * it.coverage, -it.chance]);
-        let best = cheapest.or_else(|| least(models(), |(_, it)| [-it.chance * it.coverage, -it.chance, it.cost]));
-        Self { model: best.map_or(0, |(model, _)| model), meets_target: cheapest.is_some() }
-    }
+/// The place of the cheapest model that is predicted to meet the target, or else of the best in expected coverage.
+pub fn choose(predictions: &[Option<Prediction>], target: Target) -> usize {
+    let models = || predictions.iter().enumerate().filter_map(|(model, it)| Some((model, (*it)?)));
+    let good = models().filter(|(_, it)| it.chance + SLACK >= target.chance && it.coverage + SLACK >= target.coverage);
+    let cheapest = least(good, |(_, it)| [it.cost, -it.chance * it.coverage, -it.chance]);
+    let best = cheapest.or_else(|| least(models(), |(_, it)| [-it.chance * it.coverage, -it.chance, it.cost]));
+    best.map_or(0, |(model, _)| model)
 }
 
 /// The first item with the least key. Each figure of a key breaks the ties of those before it.

@@ -21,8 +21,6 @@ pub enum Policy {
 pub struct Recommendation {
     pub policy: Policy,
     pub sentence: String,
-    /// How much more often the router meets the target than the best mixture of simple policies at its cost.
-    pub gain: Option<Estimate>,
 }
 
 /// A policy that needs no metrics, with its outcome on each subject.
@@ -65,10 +63,12 @@ impl Recommendation {
         let (subjects, met) = (count(router.len(), "held-out subject"), 100.0 * outcome.met);
         let sentence =
             format!("{advice}: on {subjects} it meets the target {met:.0}% of the time{shortfall}. {reason}");
-        Self { policy, sentence, gain }
+        Self { policy, sentence }
     }
 }
 
+/// How much more often the router meets the target than the best mixture of simple policies at its cost.
+///
 /// Picking between two simple policies at random reaches any point on the line between them, so the
 /// router must stand above the best such line at its own cost. The differences are paired by subject.
 /// Each counts its cost at the line's slope, which lets the noise in costs into the interval.

@@ -40,10 +40,9 @@ fn the_router_wins_where_a_metric_decides() {
     let [few, some, many] = [11, 20, 40].map(|subjects| wins(20, subjects, TARGET, by_size));
     assert!(few <= many && some >= 5 && many >= 14);
     let router = Router::fit(&simulated(60, 0, by_size)).unwrap();
-    let choose = |size, target| router.choose(&[Some(size)], target);
-    assert_eq!([5.0, 95.0, 1e9].map(|size| choose(size, TARGET).model), [0, 1, 1]);
-    assert!(choose(95.0, TARGET).meets_target);
-    assert_eq!(choose(95.0, Target { coverage: 0.9, ..TARGET }), Choice { model: 1, meets_target: false });
+    let chosen = |size, target| choose(&router.predict(&[Some(size)]), target);
+    assert_eq!([5.0, 95.0, 1e9].map(|size| chosen(size, TARGET)), [0, 1, 1]);
+    assert_eq!(chosen(95.0, Target { coverage: 0.9, ..TARGET }), 1);
 }
 
 #[test]

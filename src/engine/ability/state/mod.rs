@@ -16,8 +16,8 @@ use crate::engine::error::refuse;
 use crate::engine::java::index::Index;
 use crate::engine::java::parse::{Detail, STACK_BYTES, decode, parse};
 use crate::engine::java::unit::Unit;
+use crate::engine::stats::share;
 use serde::{Deserialize, Serialize};
-use std::sync::{Mutex, PoisonError};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 /// Where the search for fields starts.
@@ -33,7 +33,7 @@ pub enum Mode {
     Oracle,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Goal {
     /// The qualified name of the class that declares the field.
     pub class: String,
@@ -45,7 +45,7 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub fn is_covered(&self, mode: Mode) -> bool {
+    fn is_covered(&self, mode: Mode) -> bool {
         match mode {
             Mode::Test => self.in_test,
             Mode::Oracle => self.in_oracle,
@@ -53,18 +53,14 @@ impl Goal {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StateCoverage {
     pub goals: Vec<Goal>,
-    /// Why the answer may be partial.
-    pub warning: Option<String>,
 }
 
 impl StateCoverage {
     /// The covered share of the goals. A class with no state has none.
     pub fn share(&self, mode: Mode) -> Option<f64> {
-        let covered = self.goals.iter().filter(|goal| goal.is_covered(mode)).count();
-        (!self.goals.is_empty()).then(|| covered as f64 / self.goals.len() as f64)
+        share(self.goals.iter().filter(|goal| goal.is_covered(mode)).count(), self.goals.len())
     }
 }
 
@@ -74,7 +70,7 @@ pub struct Subject {
     /// Beside the class's file, so that a name which several modules declare means this module's.
     suite_path: String,
     /// An index takes one slice, so a suite joins these while it is measured.
-    units: Mutex<Vec<Unit>>,
+    units: Vec<Unit>,
 }
 
 impl Subject {
@@ -91,27 +87,21 @@ impl Subject {
             };
             let units = sources::around(project, &owners).into_iter().map(with_bodies).collect::<Result<_>>()?;
             let folder = project.class(class).unit.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            Ok(Self { goals, suite_path: format!("{folder}/$Suite.java"), units: Mutex::new(units) })
+            Ok(Self { goals, suite_path: format!("{folder}/$Suite.java"), units })
         })?
     }
 
-    /// Measures the source of a test class. Broken source is no error: it gives a warning.
-    pub fn measure(&self, suite: &str) -> Result<StateCoverage> {
+    /// Measures the source of a test class. Broken source is no error: what can be read of it counts.
+    pub fn measure(&mut self, suite: &str) -> Result<StateCoverage> {
         with_stack(|| {
             let mut goals = self.goals.clone();
             let parsed = decode(suite.as_bytes()).and_then(|text| parse(self.suite_path.clone(), text, Detail::Bodies));
-            let warning = match parsed {
-                Ok(suite) => {
-                    let warning = suite.has_errors.then(|| "the suite has syntax errors".into());
-                    let mut units = self.units.lock().unwrap_or_else(PoisonError::into_inner);
-                    units.push(suite);
-                    reach::cover(&Index::new(&units), units.len() - 1, &mut goals);
-                    units.pop();
-                    warning
-                }
-                Err(refusal) => Some(format!("the suite was not read: {refusal}")),
-            };
-            StateCoverage { goals, warning }
+            if let Ok(suite) = parsed {
+                self.units.push(suite);
+                reach::cover(&Index::new(&self.units), self.units.len() - 1, &mut goals);
+                self.units.pop();
+            }
+            StateCoverage { goals }
         })
     }
 }

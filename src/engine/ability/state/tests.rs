@@ -233,19 +233,18 @@ fn only_the_sources_around_the_class_are_kept() {
         "class Far { Util util; }",
         "class ATest { Far far; @Test void t(A a) {} }",
     ];
-    let units = subject(&files, "A").unwrap().units.into_inner().unwrap();
+    let units = subject(&files, "A").unwrap().units;
     assert_eq!(units.iter().map(|unit| &unit.text).collect::<Vec<_>>(), files[..6]);
 }
 
 #[test]
 fn broken_suites_give_a_partial_answer_and_leave_no_trace() {
-    let subject = subject(&[PAIR], "A").unwrap();
-    let measure = |suite: &str| subject.measure(suite).map(|found| (describe(&found), found.warning)).unwrap();
+    let mut subject = subject(&[PAIR], "A").unwrap();
+    let mut measure = |suite: &str| describe(&subject.measure(suite).unwrap());
     let cut_off = "class T { @Test void t(A a) { assertEquals(1, a.x()); } @Test void u(A a) { int n = ";
-    assert_eq!(measure(cut_off), ("x -y".into(), Some("the suite has syntax errors".into())));
-    let refusal = "the suite was not read: brackets nested deeper than the limit of 500";
-    assert_eq!(measure(&"(".repeat(10_000)), ("-x -y".into(), Some(refusal.into())));
-    assert_eq!(measure(""), ("-x -y".into(), None));
+    assert_eq!(measure(cut_off), "x -y");
+    assert_eq!(measure(&"(".repeat(10_000)), "-x -y");
+    assert_eq!(measure(""), "-x -y");
 }
 
 #[test]
@@ -297,9 +296,10 @@ fn the_example_in_the_manual() {
 fn asserting_only_rep_ok_fixes_the_oracle_score() {
     let (mut missed, mut varying) = (Vec::new(), Vec::new());
     for (name, _, args, action) in STRUCTURES {
-        let subject = structure(name);
+        let mut subject = structure(name);
         let actions = [String::new(), format!("s.{action};"), format!("for (int i = 0; i < 3; i++) s.{action};")];
-        let measure = |actions| subject.measure(&suite_for(name, args, &format!("{actions} assertTrue(s.repOK());")));
+        let mut measure =
+            |actions| subject.measure(&suite_for(name, args, &format!("{actions} assertTrue(s.repOK());")));
         let found = actions.map(|actions| measure(actions).unwrap());
         assert!(found.iter().all(|other| other.share(Mode::Oracle) == found[0].share(Mode::Oracle)), "{name}");
         if found.iter().any(|other| other.share(Mode::Test) != found[0].share(Mode::Test)) {
@@ -323,7 +323,7 @@ proptest! {
         for at in drops {
             tokens.remove(at.index(tokens.len()));
         }
-        let subject = subject(&[STRUCTURES[2].1], "structures.Dag").unwrap();
+        let mut subject = subject(&[STRUCTURES[2].1], "structures.Dag").unwrap();
         let found = subject.measure(&tokens.join(" ")).unwrap();
         prop_assert_eq!(describe(&found).replace(['-', '(', ')'], ""), "vertices vertices+ edges id id+ successors successors+");
     }

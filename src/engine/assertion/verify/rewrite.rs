@@ -2,9 +2,8 @@
 
 use crate::engine::java::ast::{Kind, Node};
 use crate::engine::java::lexer::lexemes;
-use crate::engine::java::unit::Unit;
+use crate::engine::java::unit::{MethodDecl, Unit};
 use crate::engine::java::{Span, simple_name};
-use serde::{Deserialize, Serialize};
 
 const JUNIT_4: &str = "org.junit.Assert";
 const JUNIT_5: &str = "org.junit.jupiter.api.Assertions";
@@ -20,7 +19,7 @@ const IN_JUNIT_5: [&str; 7] = [
 ];
 
 /// Text in the place of a span, which is empty for an insertion.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Edit(pub Span, pub String);
 
 impl Edit {
@@ -43,8 +42,8 @@ pub fn apply(source: &str, edits: impl IntoIterator<Item = Edit>) -> String {
 }
 
 /// The innermost node that holds a span.
-pub fn node_around(unit: &Unit, span: Span) -> Node<'_> {
-    let root = unit.ast.root(&unit.text);
+fn node_around(unit: &Unit, span: Span) -> Node<'_> {
+    let root = unit.root();
     std::iter::successors(Some(root), |node| node.children().find(|child| child.span().contains(span)))
         .last()
         .unwrap_or(root)
@@ -69,12 +68,8 @@ pub fn import_for(unit: &Unit, assertion: &str) -> Option<Edit> {
         return None;
     }
     let line = format!("import static {}.{name};", if is_junit_5 { JUNIT_5 } else { JUNIT_4 });
-    let heads = || {
-        unit.ast
-            .root(&unit.text)
-            .children()
-            .filter(|it| matches!(it.kind(), Kind::PackageDeclaration | Kind::ImportDeclaration))
-    };
+    let heads =
+        || unit.root().children().filter(|it| matches!(it.kind(), Kind::PackageDeclaration | Kind::ImportDeclaration));
     Some(match heads().filter(|it| it.text().starts_with("import static")).last().or(heads().last()) {
         Some(last) => Edit::insert(last.span().end, format!("\n{line}")),
         None => Edit::insert(0, line + "\n"),
@@ -83,7 +78,7 @@ pub fn import_for(unit: &Unit, assertion: &str) -> Option<Edit> {
 
 /// Empties the file's other tests, which makes it several times as quick to compile. Lines keep their numbers.
 pub fn without_other_tests(unit: &Unit, test: Span) -> Vec<Edit> {
-    let is_test = |method: &&crate::engine::java::unit::MethodDecl| {
+    let is_test = |method: &&MethodDecl| {
         method.modifiers.annotations.iter().any(|it| it.name.ends_with("Test")) && !method.span.contains(test)
     };
     let bodies = unit.types.iter().flat_map(|it| &it.methods).filter(is_test).filter_map(|method| method.body);
