@@ -1,5 +1,6 @@
 use super::{Terminal, choice};
 use crate::engine::mining::stored;
+use crate::engine::report::listed;
 use crate::engine::review::filter::{Filter, View};
 use crate::engine::review::{Review, Standing};
 use crate::engine::store::Workspace;
@@ -70,15 +71,12 @@ pub fn warn_if_incomplete(workspace: &Workspace, run: Option<i64>, terminal: Ter
 
 /// Explains an empty result that a mistyped name would cause.
 pub fn warn_of_unknown_names(review: &Review, filter: &Filter, terminal: Terminal) {
-    const LISTED: usize = 20;
     let given = [("project", &filter.project), ("rule", &filter.rule), ("assertion type", &filter.assert_type)];
     for ((what, name), known) in given.into_iter().zip(review.choices()) {
         if let Some(name) = name.as_ref().filter(|name| !known.iter().any(|it| it.eq_ignore_ascii_case(name)))
             && !known.is_empty()
         {
-            let (listed, more) = (known[..known.len().min(LISTED)].join(", "), known.len() > LISTED);
-            terminal
-                .warn(&format!("this run has no {what} {name:?}; it has {listed}{}", if more { ", …" } else { "" }));
+            terminal.warn(&format!("this run has no {what} {name:?}; it has {}", listed(&known)));
         }
     }
 }

@@ -33,6 +33,11 @@ pub fn dedented(method: &str) -> String {
     method.replace(&format!("\n{}", &last[..last.len() - last.trim_start().len()]), "\n")
 }
 
+/// Whether a token is a name or a keyword.
+pub fn is_word(token: &str) -> bool {
+    token.starts_with(|c: char| c.is_alphabetic() || "_$".contains(c))
+}
+
 fn words(code: &str) -> Vec<&str> {
     code_tokens(code).map(|token| token.text).collect()
 }

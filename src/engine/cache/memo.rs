@@ -23,6 +23,10 @@ fn name_of(model: &Info) -> String {
     blake3::hash(format!("{name}\0{revision}\0{precision}\0{}", window.unwrap_or(0)).as_bytes()).to_hex()[..16].into()
 }
 
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
 /// The vectors of some queries, each of length 1.
 pub struct Vectors {
     pub width: usize,
@@ -34,6 +38,10 @@ pub struct Vectors {
 impl Vectors {
     pub fn of(&self, query: usize) -> &[f32] {
         &self.values[query * self.width..][..self.width]
+    }
+
+    pub fn cosine(&self, a: usize, b: usize) -> f32 {
+        dot(self.of(a), self.of(b))
     }
 
     /// Embeds the queries that this model has not been given yet.
@@ -51,7 +59,7 @@ impl Vectors {
             let vectors = model.embed(&texts, progress)?;
             workspace.write(|db| {
                 for (query, vector) in batch.iter().zip(vectors) {
-                    let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
+                    let length = dot(&vector, &vector).sqrt();
                     if !length.is_normal() {
                         refuse!("{} gives no usable vector for the query of {}", model.info().name, query.source);
                     }
@@ -70,7 +78,6 @@ impl Vectors {
     fn check_unchanged(workspace: &Workspace, model: &dyn Embedder, query: &Query, progress: &Progress) -> Result<()> {
         let old = Self::load(workspace, model.info(), std::slice::from_ref(query))?.values;
         let new = model.embed(std::slice::from_ref(&query.text), progress)?.concat();
-        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
         if old.len() != new.len() || dot(&old, &new) < SAME_VECTOR * dot(&new, &new).sqrt() {
             let name = &model.info().name;
             refuse!(

@@ -1,7 +1,7 @@
 //! Storing a dataset, with its hash and what crosses its splits.
 
 use super::sieve::Dropped;
-use super::{Dataset, Example, Facts, NEAR_DUPLICATE, Nearest, Split, SplitBy, split::SHARES};
+use super::{Dataset, Example, Facts, Nearest, Split, SplitBy, split::SHARES};
 use crate::engine::Result;
 use crate::engine::assertion::retrieval::Corpus;
 use crate::engine::error::refuse;
@@ -80,7 +80,7 @@ impl Draft {
 
     fn facts(&self) -> Facts {
         let each = |measure: fn(&[Example]) -> usize| self.splits.each_ref().map(|examples| measure(examples));
-        let is_near = |example: &&Example| example.nearest.is_some_and(|it| it.similarity >= NEAR_DUPLICATE);
+        let is_near = |example: &&Example| example.nearest.is_some_and(Nearest::is_duplicate);
         let mut facts = Facts {
             origin: self.origin.into(),
             split_by: self.split_by,

@@ -79,6 +79,12 @@ pub struct Nearest {
     pub similarity: f64,
 }
 
+impl Nearest {
+    pub fn is_duplicate(self) -> bool {
+        self.similarity >= NEAR_DUPLICATE
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Facts {
     /// `mined`, `atlas`, `methods2test` or `table`.

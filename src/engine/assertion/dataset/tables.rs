@@ -1,6 +1,6 @@
 //! Datasets, their examples and their near-duplicates as tables.
 
-use super::{Dataset, Example, NEAR_DUPLICATE, Nearest, Split};
+use super::{Dataset, Example, Nearest, Split};
 use crate::engine::Result;
 use crate::engine::assertion::evaluation::AssertType;
 use crate::engine::assertion::text;
@@ -81,8 +81,7 @@ impl Dataset {
             let (split, number) = (named(row, 0)?, row.get::<_, i64>(1)? as usize);
             Ok(json::<Option<Nearest>>(row, 2)?.map(|nearest| NearDuplicate { split, number, nearest }))
         })?;
-        let mut found: Vec<_> =
-            all.into_iter().flatten().filter(|it| it.nearest.similarity >= NEAR_DUPLICATE).collect();
+        let mut found: Vec<_> = all.into_iter().flatten().filter(|it| it.nearest.is_duplicate()).collect();
         found.sort_by(|a, b| b.nearest.similarity.total_cmp(&a.nearest.similarity));
         Ok(found)
     }

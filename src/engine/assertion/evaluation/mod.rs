@@ -19,7 +19,7 @@ pub use comparison::{Comparison, compare};
 pub use equivalence::is_vacuous;
 pub use selection::{Outcome, Selection};
 
-use super::dataset::{Dataset, Example, NEAR_DUPLICATE, Split};
+use super::dataset::{Dataset, Example, Nearest, Split};
 use super::generator::{Answer, Generator};
 use super::text;
 use super::verify::stored::{Findings, Site};
@@ -49,7 +49,7 @@ pub struct Case {
 
 impl Case {
     pub fn is_near_duplicate(&self) -> bool {
-        self.example.nearest.is_some_and(|nearest| nearest.similarity >= NEAR_DUPLICATE)
+        self.example.nearest.is_some_and(Nearest::is_duplicate)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Fitting a retrieved assertion to another test, by the heuristic of Yu et al. (2022).
 
+use crate::engine::assertion::text::is_word;
 use crate::engine::java::lexer::{is_keyword, lexemes};
 use rustc_hash::FxHashMap;
 
@@ -15,7 +16,7 @@ fn kind(tokens: &[&str], at: usize) -> Option<Kind> {
     let (token, is_called) = (tokens[at], tokens.get(at + 1) == Some(&"("));
     match token.trim_start_matches('.').chars().next()? {
         '"' | '\'' | '0'..='9' => Some(Kind::Literal),
-        first if !(first.is_alphabetic() || "_$".contains(first)) || is_keyword(token) => None,
+        _ if !is_word(token) || is_keyword(token) => None,
         _ if is_called && (token.starts_with("assert") || token == "fail") => None,
         _ => Some(if is_called { Kind::Method } else { Kind::Variable }),
     }

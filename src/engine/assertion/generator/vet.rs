@@ -2,6 +2,7 @@
 
 use super::Answer;
 use crate::engine::assertion::dataset::Example;
+use crate::engine::assertion::text::is_word;
 use crate::engine::java::index::is_jdk_type;
 use crate::engine::java::lexer::{TokenKind, code_tokens, is_keyword, lexemes};
 use crate::engine::java::parse::{Detail, parse};
@@ -72,8 +73,7 @@ impl<'a> Scope<'a> {
     /// The first variable or type that is not known. Members and calls would need types to resolve, and pass.
     fn stranger<'c>(&self, code: &'c str) -> Option<&'c str> {
         let tokens = lexemes(code);
-        let is_name =
-            |token: &str| token.starts_with(|c: char| c.is_alphabetic() || "_$".contains(c)) && !is_keyword(token);
+        let is_name = |token: &str| is_word(token) && !is_keyword(token);
         let is_type = |token: &str| token.starts_with(char::is_uppercase) && token.contains(char::is_lowercase);
         let mut declared = FxHashSet::default();
         for (at, &token) in tokens.iter().enumerate().filter(|(_, token)| is_name(token)) {

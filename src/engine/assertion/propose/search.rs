@@ -45,9 +45,7 @@ impl<'a> Ending<'a> {
             |it: Node<'a>| it.child_of_kind(Kind::MethodInvocation).filter(|_| it.kind() == Kind::ExpressionStatement);
         let mut names = Vec::new();
         for &statement in statements.iter().rev() {
-            let declared = statement
-                .children()
-                .filter(|it| it.kind() == Kind::VariableDeclarator && it.child(Role::Value).is_some());
+            let declared = statement.children().filter(|it| it.kind() == Kind::VariableDeclarator);
             // A variable that only holds a literal tells nothing of the code under test.
             let declared = declared
                 .filter(|it| it.child(Role::Value).is_some_and(|value| value.text().contains('(')))

@@ -77,7 +77,7 @@ impl Filter<'_> {
         let originals: Vec<_> = queries.iter().map(|it| Query { text: it.original.clone(), ..(*it).clone() }).collect();
         let vectors = self.vectors(&queries.into_iter().chain(&originals).collect::<Vec<_>>(), progress)?;
         for (at, item) in remaining(variations).enumerate() {
-            let similarity = cosine(&vectors, at, originals.len() + at);
+            let similarity = vectors.cosine(at, originals.len() + at);
             if let Some(rule) = contrast(&item.query.original, &item.query.text) {
                 item.reject(Fate::Drifted, format!("it differs by the rule {rule}"));
             } else if f64::from(similarity) < least {
@@ -144,8 +144,4 @@ impl Filter<'_> {
 
 fn remaining(items: &mut [Item]) -> impl Iterator<Item = &mut Item> {
     items.iter_mut().filter(|item| item.is_kept())
-}
-
-fn cosine(vectors: &Vectors, a: usize, b: usize) -> f32 {
-    vectors.of(a).iter().zip(vectors.of(b)).map(|(a, b)| a * b).sum()
 }

@@ -107,6 +107,6 @@ impl Project {
 
 /// Our own files may lie in the project, and hold what a model wrote in an earlier search.
 fn bodies(path: &str, text: &str) -> Vec<(String, String)> {
-    let (text, tree) = (text, parse(if is_ours(text.as_bytes()) { "" } else { text }));
+    let tree = parse(if is_ours(text.as_bytes()) { "" } else { text });
     tests(tree.root_node(), text).map(|(name, body)| (format!("{path}::{name}"), normalised(body, text))).collect()
 }

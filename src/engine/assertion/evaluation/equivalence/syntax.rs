@@ -1,10 +1,8 @@
 //! Just enough of Java's expressions to take an assertion apart. It accepts any tokens.
 
-pub type Code<'a> = &'a [&'a str];
+use crate::engine::assertion::text::is_word;
 
-fn is_name(token: &str) -> bool {
-    token.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$')
-}
+pub type Code<'a> = &'a [&'a str];
 
 /// How many tokens the brackets or type arguments at the start of `code` take.
 fn group(code: Code) -> Option<usize> {
@@ -14,7 +12,7 @@ fn group(code: Code) -> Option<usize> {
             (false, "(" | "[" | "{") | (true, "<") => 1,
             (false, ")" | "]" | "}") => -1,
             (true, ">" | ">>" | ">>>") => -(token.len() as isize),
-            (true, _) if !is_name(token) && !matches!(token, "." | "," | "?" | "[" | "]") => return None,
+            (true, _) if !is_word(token) && !matches!(token, "." | "," | "?" | "[" | "]") => return None,
             _ => 0,
         };
         if depth <= 0 {
@@ -59,7 +57,7 @@ pub fn is_primary(code: Code) -> bool {
     let is_part = |piece: &Code| match piece {
         [token] => {
             *token != "instanceof"
-                && (is_name(token) || token.starts_with(|c: char| c.is_numeric() || "\"'.".contains(c)))
+                && (is_word(token) || token.starts_with(|c: char| c.is_numeric() || "\"'.".contains(c)))
         }
         _ => true,
     };
@@ -99,7 +97,7 @@ impl<'a> Call<'a> {
 
     /// Whether it is called by a static import, or on one of `classes`.
     pub fn is_static(&self, classes: &[&str]) -> bool {
-        let is_path = self.receiver.iter().all(|token| *token == "." || is_name(token));
+        let is_path = self.receiver.iter().all(|token| *token == "." || is_word(token));
         self.receiver.last().is_none_or(|class| is_path && classes.contains(class))
     }
 }

@@ -1,8 +1,9 @@
 //! Recognises assertions that would hold, or check nothing, whatever the code under test did.
 
-use super::claim::Fact;
+use super::claim::{Claim, Fact};
 use super::syntax::{Call, Code, split};
 use super::{MAX_TOKENS, libraries};
+use crate::engine::assertion::text::is_word;
 use crate::engine::java::lexer::lexemes;
 
 pub fn is_vacuous(assertion: &str) -> bool {
@@ -12,7 +13,7 @@ pub fn is_vacuous(assertion: &str) -> bool {
         return false;
     }
     let claim = match (code, Call::of(code)) {
-        (["assert", rest @ ..], _) => Some(super::claim::Claim::condition(split(rest, &[":"])[0])),
+        (["assert", rest @ ..], _) => Some(Claim::condition(split(rest, &[":"])[0])),
         // A chain that is begun, and never checked.
         (_, Some(call)) if call.name == "assertThat" && call.arguments.len() == 1 => return true,
         (_, Some(call)) if call.name == "equals" && call.receiver.contains(&"assertThat") => return true,
@@ -40,8 +41,7 @@ fn is_check(name: &str) -> bool {
 
 /// It has no name in it.
 fn is_constant(code: Code) -> bool {
-    let is_name = |token: &str| token.starts_with(|c: char| c.is_alphabetic() || "_$".contains(c));
-    code.iter().all(|token| !is_name(token) || matches!(*token, "true" | "false" | "null"))
+    code.iter().all(|token| !is_word(token) || matches!(*token, "true" | "false" | "null"))
 }
 
 fn is_creation(code: Code) -> bool {
