@@ -169,7 +169,7 @@ impl Simulated {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReplayRequest {
-    /// The newest unless given.
+    /// The one used last unless given.
     pub set: Option<String>,
     pub name: Option<String>,
     pub strategy: Strategy,

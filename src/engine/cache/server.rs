@@ -25,7 +25,7 @@ const START_AGAIN: &str = "start the server with an empty cache that nothing els
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ServerRequest {
-    /// The newest unless given.
+    /// The one used last unless given.
     pub set: Option<String>,
     pub name: Option<String>,
     pub url: String,

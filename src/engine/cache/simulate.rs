@@ -52,6 +52,7 @@ struct Cache {
 }
 
 /// The `count` highest scores, each with its column. Of equals, the lower column is first.
+/// Unlike [`best`], it takes any of the columns, in any order.
 fn highest(scores: impl Iterator<Item = (usize, f32)>, count: usize) -> Vec<(usize, f32)> {
     let (mut best, mut bar) = (Vec::<(usize, f32)>::with_capacity(count + 1), f32::NEG_INFINITY);
     for (column, score) in scores {

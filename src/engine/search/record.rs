@@ -80,7 +80,7 @@ pub struct Hint {
     pub won: Vec<Won>,
     /// To the nearest of the project's own tests, from 0 to 1. It is worked out when the search ends.
     pub similarity: Option<f64>,
-    /// That test, as `Class.method`.
+    /// That test, as `Class.method` or `file.py::function`.
     pub nearest: Option<String>,
 }
 

@@ -75,7 +75,7 @@ impl Proposal {
     }
 }
 
-/// Those of a run, or of the newest that made any.
+/// Those of a run, or of the newest that finished.
 pub fn table(workspace: &Workspace, run: Option<i64>) -> Result<Table> {
     let sql = "SELECT facts FROM proposals
                WHERE run = coalesce(?, (SELECT max(id) FROM runs WHERE kind = 'propose' AND status = 'done')) ORDER BY rowid";

@@ -14,7 +14,7 @@ use strum::VariantArray;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct NegativesRequest {
-    /// The newest unless given.
+    /// The one used last unless given.
     pub set: Option<String>,
     pub name: Option<String>,
     pub rules: Vec<Rule>,

@@ -1,4 +1,4 @@
-//! Makes tests at random, and changes them. Whatever comes out is well typed.
+//! Makes tests at random, and changes them. Whatever comes out is well typed, unless a type's `Odds` allow otherwise.
 
 mod aim;
 mod build;
