@@ -7,10 +7,8 @@ subjects and several models. It exits with 1 if a figure differs, or if noise gi
 
 import argparse
 import csv
-import json
 import math
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
+from harness import PROGRAM, object_of
 from scipy import stats  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from statsmodels.regression import linear_model  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
@@ -49,11 +48,8 @@ def analyze(program: Path, rows: Rows, *flags: str) -> Any:
             writer.writerow(["subject", "model", "y", *(f"m{at}" for at in range(rows.x.shape[1]))])
             for subject, model, y, x in zip(rows.subjects, rows.models, rows.y, rows.x, strict=True):
                 writer.writerow([subject, model, y, *x])
-        words = [str(program.absolute()), "--json", "ability", "analyze", str(path), "--by", "model", *flags]
-        done = subprocess.run([*words, "--subject", "subject", "--outcome", "y"], capture_output=True, check=False)
-    if done.returncode:
-        sys.exit(done.stderr.decode())
-    return json.loads(done.stdout)
+        columns = ["--subject", "subject", "--outcome", "y", "--by", "model"]
+        return object_of(program.absolute(), "ability", "analyze", path, *columns, *flags)
 
 
 def correlation(x: Array, y: Array, method: str) -> tuple[float | None, float | None]:
@@ -202,7 +198,7 @@ def findings(program: Path, draw: Any, draws: int, count: int, r: float, most_ro
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=40, help="how many tables to compare")
     parser.add_argument("--draws", type=int, default=400, help="of noise; a quarter as many have a real metric")

@@ -17,6 +17,8 @@ import time
 from bisect import bisect_left, bisect_right
 from pathlib import Path
 
+from harness import PROGRAM
+
 CK = "com.github.mauricioaniche:ck:0.7.0:jar:jar-with-dependencies"
 NAMES = {"file", "class", "type", "method"}
 RANKED = {"cbo", "cboModified", "fanin", "fanout", "rfc", "nosi", "loc", "uniqueWordsQty", "lcom*"}
@@ -102,8 +104,10 @@ def agreement(title: str, pairs: Pairs, show: list[str]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", type=Path, help="such as commons-lang/src/main/java")
-    parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
-    parser.add_argument("--tables", type=Path, help="a folder with CK's tables for these sources; speed is not compared")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
+    parser.add_argument(
+        "--tables", type=Path, help="a folder with CK's tables for these sources; speed is not compared"
+    )
     parser.add_argument("--show", nargs="+", default=[], metavar="COLUMN", help="list the cells that differ")
     options = parser.parse_args()
     sources, ratio = options.sources.resolve(), math.inf

@@ -5,7 +5,6 @@ Every result is held against that of transformers in f32. It exits with 1 if one
 """
 
 import argparse
-import json
 import random
 import statistics
 import sys
@@ -16,15 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import torch  # type: ignore[import-not-found, unused-ignore]
-from compare_models import (
-    CASES,
-    TOLERANCE,
-    Case,
-    folder_of,
-    output_of,
-    real_pairs,
-    write_pairs,
-)
+from compare_models import CASES, TOLERANCE, Case, folder_of, real_pairs, write_pairs
+from harness import PROGRAM, object_of
 from reference_models import Reference, largest_difference, versions
 
 LARGE = Case("HuggingFaceTB/SmolLM2-1.7B-Instruct", "decoder", "Explain this test: ", chat=True)
@@ -46,7 +38,7 @@ class Comparison:
 
     def testloom(self, precision: str, command: str, *flags: object) -> Any:
         model = ("--model", self.folder, "--device", "cuda", "--precision", precision)
-        return json.loads(output_of(self.options.program, "--json", "model", command, *model, *flags))
+        return object_of(self.options.program, "model", command, *model, *flags)
 
     def report(self, check: str, precision: str, result: str, passed: bool, *peer: str) -> None:
         passed |= precision != "f32"
@@ -146,7 +138,7 @@ class Comparison:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "target/release/testloom")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--random-weights", action="store_true", help="download no weights, and draw them on the GPU")
     parser.add_argument("--precisions", nargs="+", choices=PRECISIONS, default=PRECISIONS)
     parser.add_argument("--rounds", type=int, default=1, help="how often each side is timed")

@@ -6,10 +6,8 @@ It needs torch and transformers, and downloads about 2 GB of models. It exits wi
 
 import argparse
 import csv
-import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,6 +18,7 @@ from typing import Any
 
 import huggingface_hub  # type: ignore[import-not-found, unused-ignore]
 import tiny_checkpoints
+from harness import PROGRAM, object_of, output_of, rows_of
 from reference_models import Reference, largest_difference, versions
 
 TOLERANCE = 1e-3
@@ -51,13 +50,6 @@ CASES = [
 ]
 
 
-def output_of(*command: object) -> str:
-    result = subprocess.run([str(word) for word in command], capture_output=True, encoding="utf-8", check=False)
-    if result.returncode:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
-    return result.stdout
-
-
 def write_pairs(path: Path, pairs: list[tuple[str, str]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("first", "second"), *pairs])
@@ -68,8 +60,7 @@ def real_pairs(program: Path, workspace: Path | None, scratch: Path, count: int)
     if workspace is None:
         workspace = scratch / "sample.db"
         output_of(program, "-w", workspace, "mine", "--sample")
-    lines = output_of(program, "-w", workspace, "export", "triples", "--format", "jsonl").split("\n")
-    triples = [json.loads(line) for line in lines if line]
+    triples = rows_of(program, workspace, "triples")
 
     def short(text: str) -> str:
         return " ".join(text.split())[:LONGEST_TEXT].strip()
@@ -93,7 +84,7 @@ class Comparison:
 
     def testloom(self, command: str, *flags: object) -> Any:
         model = ("--model", self.folder, "--device", "cpu", "--precision", "f32")
-        return json.loads(output_of(self.options.program, "--json", "model", command, *model, *flags))
+        return object_of(self.options.program, "model", command, *model, *flags)
 
     def race(self, ours: Callable[[], Any], theirs: Callable[[], Any]) -> tuple[Any, Any, list[str]]:
         """Runs both sides in turn, and keeps each one's best times. Only testloom's CPU time includes loading."""
@@ -171,7 +162,7 @@ def folder_of(model: str, scratch: Path, texts: list[str], random_weights: bool 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "target/release/testloom")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--workspace", type=Path, help="take the inputs from its triples, not from the sample's")
     parser.add_argument("--inputs", type=int, default=50, help="how many triples")
     parser.add_argument("--rounds", type=int, default=1, help="how often each side is timed")

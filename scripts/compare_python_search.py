@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from bubblewrap import sandboxed
+from harness import PROGRAM, object_of
 
 TOOLS = ["pynguin==0.48.0", "coverage==7.18.1", "pytest", "pytest-random-order"]
 MODULES = {
@@ -55,10 +56,10 @@ class Study:
             subprocess.run([*pip, "--target", self.packages, *sorted(set(MODULES.values()))], check=True)
 
     def testloom(self, flags: list[str], module: str, seed: int, folder: Path) -> dict[str, Any]:
-        command = [self.options.program, "--json", "-w", self.options.work / "search.db", "search", "python"]
+        command = ["-w", self.options.work / "search.db", "search", "python"]
         command += ["--path", self.packages, "--module", module, "--python", self.python, "--seed", seed]
         command += ["--seconds", self.options.seconds, "-o", folder / "tests", *flags]
-        said = json.loads(subprocess.run([*map(str, command)], stdout=subprocess.PIPE, check=True).stdout)
+        said = object_of(self.options.program, *command)
         return {"speed": said["executions_per_second"], "hints": said["hints"], "said": said}
 
     def pynguin(self, module: str, seed: int, folder: Path) -> dict[str, Any]:
@@ -132,7 +133,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("work", type=lambda it: Path(it).resolve())
     parser.add_argument("tools", nargs="+")
-    parser.add_argument("--program", type=Path, default=Path(__file__).parent.parent / "target/release/testloom")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--seconds", type=int, default=30)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--jobs", type=int, default=1, help="searches at a time")

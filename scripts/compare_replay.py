@@ -6,10 +6,8 @@ It needs numpy, and downloads all-MiniLM-L6-v2. It exits with 1 if the counts at
 
 import argparse
 import csv
-import json
 import resource
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,10 +17,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy  # type: ignore[import-not-found, unused-ignore]
+from harness import PROGRAM, object_of
 
 COUNTS = ["correct_hits", "incorrect_hits", "correct_misses", "incorrect_misses"]
 BLOCK = 512
-# Of each number of a vector. Two noisy copies of one query then have a cosine near 0.87, so at 0.9 nearly all are stored.
+# Of each number of a vector. Two noisy copies of a query then have a cosine near 0.87, so at 0.9 nearly all are stored.
 NOISE = 0.02
 
 
@@ -48,14 +47,13 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="a log with the columns query and group")
-    parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--many", type=int, default=100_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, closing(sqlite3.connect(Path(scratch) / "w.db")) as db:
 
         def testloom(*arguments: object) -> Any:
-            command = [options.program, "--json", "-w", Path(scratch) / "w.db", *map(str, arguments)]
-            return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+            return object_of(options.program, "-w", Path(scratch) / "w.db", *arguments)
 
         testloom("cache", "replay", options.file, "--preset", "minilm")
         queries = testloom("export", "queries")["records"]
@@ -68,14 +66,18 @@ def main() -> None:
             return [replay(cosines, groups, level["threshold"]) for level in levels]
 
         expected, theirs = timed(sweep)
-        differing = [it["threshold"] for it, counts in zip(levels, expected, strict=True) if [*map(it.get, COUNTS)] != counts]
-        print(*(f"{it['threshold']}: {[*map(it.get, COUNTS)]}" for it in levels if it["threshold"] in (0.7, 0.8, 0.9, 0.95)))
-        print(f"{len(levels)} thresholds: {ours:.2f} s against {theirs:.2f} s ({ours / theirs:.2f}); differing: {differing}")
+        counts = {level["threshold"]: [*map(level.get, COUNTS)] for level in levels}
+        differing = [it for it, wanted in zip(counts, expected, strict=True) if counts[it] != wanted]
+        print(*(f"{it}: {counts[it]}" for it in counts if it in (0.7, 0.8, 0.9, 0.95)))
+        times = f"{ours:.2f} s against {theirs:.2f} s ({ours / theirs:.2f})"
+        print(f"{len(levels)} thresholds: {times}; differing: {differing}")
 
         # Embedding so many would take minutes, so noisy copies of the real vectors go straight into the workspace.
         # The first query is a real one: testloom embeds it again, to check that the model is unchanged.
         with (Path(scratch) / "many.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([["query"], [queries[0]["query"]], *([f"copy {at}"] for at in range(1, options.many))])
+            csv.writer(file).writerows(
+                [["query"], [queries[0]["query"]], *([f"copy {at}"] for at in range(1, options.many))]
+            )
         testloom("cache", "import", Path(scratch) / "many.csv")
         keys = [query["key"] for query in testloom("export", "queries", "--columns", "key")["records"]]
         many = numpy.resize(vectors, (len(keys), vectors.shape[1]))

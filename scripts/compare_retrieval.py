@@ -5,9 +5,7 @@ It needs scipy, and the packages of compare_scores.py. It exits with 1 if a choi
 """
 
 import argparse
-import json
 import re
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,6 +14,7 @@ from typing import Any
 
 import numpy  # type: ignore[import-not-found, unused-ignore]
 from compare_scores import tokens
+from harness import PROGRAM, output_of, rows_of
 from scipy import sparse  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 AT_A_TIME = 100
@@ -49,22 +48,22 @@ def nearest(train: Any, queries: Any) -> list[int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", nargs="+", type=Path)
-    parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--checked", type=int, default=1000, help="how many of the queries the peer answers")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        workspace = Path(scratch) / "workspace.db"
 
-        def testloom(*arguments: object) -> list[Any]:
-            command = [options.program, "-w", Path(scratch) / "workspace.db", *map(str, arguments)]
-            return list(map(json.loads, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()))
+        def testloom(*arguments: object) -> None:
+            output_of(options.program, "-w", workspace, *arguments)
 
-        testloom("--json", "mine", *options.projects)
-        testloom("--json", "dataset", "build", "--unsummarised", "--split-by", "example", "--max-length", 2000)
+        testloom("mine", *options.projects)
+        testloom("dataset", "build", "--unsummarised", "--split-by", "example", "--max-length", 2000)
         began = time.perf_counter()
-        testloom("--json", "assert", "predict", "--method", "retrieval")
+        testloom("assert", "predict", "--method", "retrieval")
         seconds = time.perf_counter() - began
-        train, test = (testloom("export", "examples", "--split", it, "--format", "jsonl") for it in ["train", "test"])
-        remarks = [row["remark"] for row in testloom("export", "answers", "--format", "jsonl", "--columns", "remark")]
+        train, test = (rows_of(options.program, workspace, "examples", "--split", it) for it in ["train", "test"])
+        remarks = [row["remark"] for row in rows_of(options.program, workspace, "answers", "--columns", "remark")]
 
     every = max(1, len(test) // options.checked)
     ours, matrices = [int(re.findall(r"\d+", it)[0]) for it in remarks[::every]], token_matrices([train, test[::every]])

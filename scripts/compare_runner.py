@@ -22,6 +22,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import psutil  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from harness import PROGRAM, output_of
 
 JACOCO = "org.jacoco:jacoco-maven-plugin:0.8.16"
 COUNTERS = ["instruction", "branch", "line", "method"]
@@ -52,7 +53,7 @@ class Study:
         return [*map(str, [self.program, "--json", "-w", self.scratch / "w.db", *arguments])]
 
     def testloom(self, *arguments: object) -> Any:
-        return json.loads(subprocess.run(self.command(*arguments), stdout=subprocess.PIPE, check=True).stdout)
+        return json.loads(output_of(*self.command(*arguments)))
 
     @cached_property
     def agent(self) -> list[str]:
@@ -81,12 +82,19 @@ class Study:
         for package in ElementTree.parse(self.scratch / "copy/target/site/jacoco/jacoco.xml").iter("package"):
             for file in package.iter("sourcefile"):
                 counters = {it.attrib["type"].lower(): it.attrib for it in file.iter("counter")}
-                counts = [int(counters.get(name, {}).get(side, 0)) for name in COUNTERS for side in ("missed", "covered")]
+                counts = [
+                    int(counters.get(name, {}).get(side, 0)) for name in COUNTERS for side in ("missed", "covered")
+                ]
                 theirs[f"src/main/java/{package.get('name')}/{file.get('name')}"] = counts
         rows = self.testloom("export", "coverage")["records"]
-        ours = {it["file"]: [it[f"{name}_{side}"] for name in COUNTERS for side in ("missed", "covered")] for it in rows}
-        differing = {file: (ours.get(file), theirs.get(file)) for file in ours | theirs if ours.get(file) != theirs.get(file)}
-        print(f"{found['tests_passed']} tests pass and {found['tests_failed']} fail; {len(theirs)} files; differing: {differing}")
+        ours = {
+            it["file"]: [it[f"{name}_{side}"] for name in COUNTERS for side in ("missed", "covered")] for it in rows
+        }
+        differing = {
+            file: (ours.get(file), theirs.get(file)) for file in ours | theirs if ours.get(file) != theirs.get(file)
+        }
+        passed, failed = found["tests_passed"], found["tests_failed"]
+        print(f"{passed} tests pass and {failed} fail; {len(theirs)} files; differing: {differing}")
         return not differing
 
     def speed(self, project: Path) -> bool:
@@ -105,7 +113,9 @@ class Study:
     def endurance(self, project: Path, count: int) -> bool:
         canary = self.scratch / "canary"
         canary.touch()
-        cases = [MISDEEDS[at // 10 % len(MISDEEDS)] if at % 10 == 5 else (self.good(at), "passed") for at in range(count)]
+        cases = [
+            MISDEEDS[at // 10 % len(MISDEEDS)] if at % 10 == 5 else (self.good(at), "passed") for at in range(count)
+        ]
         folder = self.sources("many", [body.replace("CANARY", str(canary)) for body, _ in cases])
         command = self.command("java", "test", project, "--source", folder, "--timeout", 3, "--memory", 256)
         process, began, samples = psutil.Popen(command, stdout=subprocess.DEVNULL), time.perf_counter(), []
@@ -118,7 +128,9 @@ class Study:
         quarters = [samples[at * len(samples) // 4 : (at + 1) * len(samples) // 4] for at in range(4)]
         own, worker = ([max(sample[side] for sample in part) for part in quarters] for side in (0, 1))
         # A worker and all that it starts have a scratch folder as their home.
-        left = sum("/testloom-" in (it.info["environ"] or {}).get("HOME", "") for it in psutil.process_iter(["environ"]))
+        left = sum(
+            "/testloom-" in (it.info["environ"] or {}).get("HOME", "") for it in psutil.process_iter(["environ"])
+        )
         outcomes = [it["outcome"] for it in self.testloom("export", "executions")["records"]]
         wrong = [at for at, (outcome, case) in enumerate(zip(outcomes, cases, strict=True)) if outcome != case[1]]
         print(f"{count} candidates in {seconds:.0f} s; unexpected outcomes: {wrong}; processes left: {left}")
@@ -129,8 +141,10 @@ class Study:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
-    parser.add_argument("--call", help="an expression that uses the project, with # for a number; or only coverage is compared")
-    parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
+    parser.add_argument(
+        "--call", help="an expression that uses the project, with # for a number; or only coverage is compared"
+    )
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--many", type=int, default=1000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,17 +7,16 @@ or else seeded random ones. It exits with 1 if a figure differs.
 
 import argparse
 import csv
-import json
 import math
 import random
 import re
-import subprocess
 import sys
 import tempfile
 from itertools import combinations
 from pathlib import Path
 
 import sacrebleu  # type: ignore[import-not-found, unused-ignore]
+from harness import PROGRAM, object_of
 from rouge_score import rouge_scorer  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from statsmodels.stats import contingency_tables  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
@@ -80,10 +79,7 @@ def comparison(a: Pairs, b: Pairs) -> Figures:
 
 
 def agrees(program: Path, command: str, files: list[Path], theirs: Figures) -> bool:
-    words = [str(word) for word in [program.absolute(), "--json", "assert", command, "--raw", *files]]
-    ours = json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=False).stdout)
-    if "error" in ours:
-        sys.exit(1)
+    ours = object_of(program.absolute(), "assert", command, "--raw", *files)
 
     def difference(a: float | None, b: float | None) -> float:
         return abs(a - b) if a is not None and b is not None else 0 if a is b else math.inf
@@ -126,7 +122,7 @@ def random_files(folder: Path, seed: int, count: int) -> list[Path]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="*", help="those with the same examples are also compared in pairs")
-    parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=40, help="how many pairs of random files")
     options = parser.parse_args()

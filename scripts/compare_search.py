@@ -25,6 +25,7 @@ from xml.etree import ElementTree
 
 import psutil  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from bubblewrap import sandboxed
+from harness import PROGRAM
 
 LANG = "org.apache.commons:commons-lang3:3.20.0"
 CODEC = "commons-codec:commons-codec:1.22.1"
@@ -79,7 +80,9 @@ class Study:
         folder = self.jar(artifact).with_suffix("")
         if not folder.exists():
             with zipfile.ZipFile(self.jar(artifact)) as jar:
-                jar.extractall(folder, [it for it in jar.namelist() if "META-INF" not in it and "module-info" not in it])
+                jar.extractall(
+                    folder, [it for it in jar.namelist() if "META-INF" not in it and "module-info" not in it]
+                )
         return folder
 
     def testloom(self, flags: list[str], subject: str, seed: int, folder: Path) -> dict[str, Any]:
@@ -151,7 +154,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("work", type=lambda it: Path(it).resolve())
     parser.add_argument("tools", nargs="+")
-    parser.add_argument("--program", type=Path, default=Path(__file__).parent.parent / "target/release/testloom")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--jdk8", type=lambda it: Path(it).resolve())
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--seeds", type=int, default=3)

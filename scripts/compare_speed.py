@@ -22,8 +22,9 @@ from typing import Any
 
 import huggingface_hub  # type: ignore[import-not-found, unused-ignore]
 import speed_peers
-from compare_models import folder_of, output_of
-from compare_training import examples_of, import_examples, rows_of
+from compare_models import folder_of
+from compare_training import examples_of, import_examples
+from harness import PROGRAM, output_of, rows_of
 
 T5 = "google-t5/t5-small"
 ENCODER, ENCODER_IN_ONNX = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
@@ -91,7 +92,7 @@ class Bench:
     @cached_property
     def triples(self) -> list[Any]:
         output_of(self.options.program, "-w", self.workspace, "mine", self.options.project or "--sample")
-        rows = rows_of(output_of(self.options.program, "-w", self.workspace, "export", "triples", "--format", "jsonl"))
+        rows = rows_of(self.options.program, self.workspace, "triples")
         rows = [row for row in rows if row["focal"] and row["summary"]]
         random.Random(self.options.seed).shuffle(rows)
         return rows
@@ -220,8 +221,7 @@ class Bench:
         def ours() -> Any:
             folder = Path(tempfile.mkdtemp(dir=self.scratch), "tuned")
             run = self.ours("assert", "train", *flags, "-o", folder)
-            losses = output_of(self.options.program, "-w", self.workspace, "export", "losses", "--format", "jsonl")
-            steps = rows_of(losses)[-STEPS:]
+            steps = rows_of(self.options.program, self.workspace, "losses")[-STEPS:]
             seconds = statistics.median(step["seconds"] for step in steps)
             return {"seconds": seconds, "mib": run["mib"], "folder": folder, "steps": steps}
 
@@ -244,7 +244,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", nargs="?", type=Path, help="a Java project to mine for inputs, or the sample")
     parser.add_argument("--queries", type=Path, help="a CSV file with the column query, which the job embed needs")
-    parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "target/release/testloom")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--decoder", default="HuggingFaceTB/SmolLM2-360M-Instruct", help="one of the SmolLM2 models")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="give the physical cores")
     parser.add_argument("--rounds", type=int, default=3, help="how often each side is timed")

@@ -20,7 +20,8 @@ from typing import Any
 import tiny_checkpoints
 import torch  # type: ignore[import-not-found, unused-ignore]
 import transformers  # type: ignore[import-not-found, unused-ignore]
-from compare_models import folder_of, output_of
+from compare_models import folder_of
+from harness import PROGRAM, object_of, output_of, rows_of
 from reference_models import versions
 
 STEPS = 20
@@ -29,10 +30,6 @@ RATE = 5e-4
 TOLERANCE = 0.01
 HELD_OUT = 8
 AWKWARD = 'f(a<b ? "{x}  \\t^~`" : \'é\', "中\U0001f600"); <focal-method> <AssertPlaceHolder>; </s>'
-
-
-def rows_of(text: str) -> list[Any]:
-    return [json.loads(line) for line in text.split("\n") if line]
 
 
 def examples_of(triples: list[Any], characters: int, count: int) -> list[dict[str, str]]:
@@ -63,7 +60,9 @@ def follow(
 ) -> tuple[list[float], list[float], int]:
     """PyTorch's loss and seconds for each of testloom's steps, and its mean padded length of input."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=dropout).to(device, precision).train()
+    model = (
+        transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dropout_rate=dropout).to(device, precision).train()
+    )
     groups = [
         {"params": [weight for weight in model.parameters() if (weight.dim() > 1) == decays], "weight_decay": decay}
         for decays, decay in [(True, 0.01), (False, 0.0)]
@@ -101,7 +100,7 @@ def writes_alike(program: Path, folder: Path, prompts: list[str], device: str) -
     for prompt in [*prompts, AWKWARD]:
         flags = ["--model", folder, "--device", device, "--precision", "f32"]
         flags += ["--prompt", prompt, "--max-tokens", 24, "--beams", 5]
-        ours = json.loads(output_of(program, "--json", "model", "generate", *flags))
+        ours = object_of(program, "model", "generate", *flags)
         inputs = tokenizer(prompt, return_tensors="pt")
         theirs = model.generate(**inputs, max_new_tokens=24, num_beams=5)[0]
         alike &= ours["input_ids"] == inputs.input_ids[0].tolist()
@@ -110,13 +109,15 @@ def writes_alike(program: Path, folder: Path, prompts: list[str], device: str) -
 
 
 def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:
-    def testloom(*arguments: object) -> str:
-        return output_of(options.program, "-w", scratch / "workspace.db", *arguments)
+    workspace = scratch / "workspace.db"
+
+    def testloom(*arguments: object) -> None:
+        output_of(options.program, "-w", workspace, *arguments)
 
     testloom("mine", *(options.projects or ["--sample"]))
-    triples = rows_of(testloom("export", "triples", "--format", "jsonl"))
+    triples = rows_of(options.program, workspace, "triples")
     examples = examples_of(triples, options.characters, STEPS * options.batch_size + HELD_OUT)
-    import_examples(options.program, scratch / "workspace.db", examples)
+    import_examples(options.program, workspace, examples)
     is_made = name in tiny_checkpoints.WRITERS or options.random_weights
     model = folder_of(name, scratch, list(map(input_of, examples)), options.random_weights) if is_made else name
     train = ["assert", "train", "--model", model, "--device", options.device, "--dropout", 0, "--max-input", 512]
@@ -124,7 +125,7 @@ def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:
     # With a rate of zero, the result is the starting point, with the embeddings of the new tokens.
     testloom(*train, "--learning-rate", 0, "--max-steps", 1, "-o", scratch / "start")
     testloom(*train, "--learning-rate", RATE, "--max-steps", STEPS, "-o", scratch / "tuned")
-    steps = rows_of(testloom("export", "losses", "--format", "jsonl"))[-STEPS:]
+    steps = rows_of(options.program, workspace, "losses")[-STEPS:]
     memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1 << (30 if sys.platform == "darwin" else 20))
 
     losses, seconds, length = follow(scratch / "start", examples, steps, options.device, torch.float32)
@@ -149,7 +150,7 @@ def compare(name: str, options: argparse.Namespace, scratch: Path) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", nargs="*", type=Path, help="Java projects to take examples from, or the sample")
-    parser.add_argument("--program", type=Path, default=Path("target/release/testloom"))
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--models", default="google-t5/t5-small,google/flan-t5-small,tiny-codet5")
     parser.add_argument("--batch-size", type=int, default=8)
     parser.add_argument("--micro-batch", type=int, default=8, help="testloom's; PyTorch takes a batch whole")
