@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times testloom's models beside CTranslate2, llama.cpp, onnxruntime and PyTorch, on Linux. See docs/speed.md.
+"""Times testloom's models beside CTranslate2, llama.cpp, onnxruntime and PyTorch, on Linux. See docs/figures.md.
 
 The two sides of a job run in turn, each in a new process, on the same inputs and threads. It prints each side's median
 time and largest peak of memory, and then how far the lower precisions move the output.

@@ -76,6 +76,8 @@ pub enum Open {
     Sample,
     Import,
     Export,
+    Merge,
+    Package,
     Labeller,
     Candidates,
     Suggest,

@@ -124,6 +124,8 @@ pub fn all() -> Vec<Command> {
         (Work, "Review the disagreements", Icon::Split, vec![], Action::Filter(disagreements)),
         (Work, "Export triples, labels or predictions", Icon::Download, vec![ctrl(Key::E)], Action::Open(Open::Export)),
         (Work, "Import labels", Icon::Upload, vec![ctrl(Key::I)], Action::Open(Open::Import)),
+        (Work, "Merge other workspaces", Icon::Merge, vec![], Action::Open(Open::Merge)),
+        (Work, "Write a replication package", Icon::Package, vec![], Action::Open(Open::Package)),
         (Work, "Build a dataset", Icon::Hammer, vec![], Action::Open(Open::BuildDataset)),
         (Work, "Import a dataset", Icon::Upload, vec![], Action::Open(Open::ImportDataset)),
         (Work, "Import queries", Icon::Upload, vec![], form(CacheForm::Import)),

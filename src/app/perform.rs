@@ -5,8 +5,8 @@ use super::action::CoverageAction;
 use super::action::{Action, Field, Motion, Open, Screen, Tab};
 use super::commands::{Command, Group};
 use super::dialogs::{
-    Dialog, Form, Reply, candidates, dataset, export, generator, import, labeller, mine, palette, sample, suggest,
-    train, workspace,
+    Dialog, Form, Reply, candidates, dataset, exchange, export, generator, import, labeller, mine, palette, sample,
+    suggest, train, workspace,
 };
 use super::jobs::Job;
 use super::key_queue::KeyQueue;
@@ -258,7 +258,7 @@ impl Window {
             match job.work {
                 // No triple has changed, so the list can stay as the user left it.
                 Work::Run(Request::Suggest(_)) => self.session.ask(Ask::Look),
-                Work::Run(_) | Work::Resume(_) | Work::FirstResults | Work::FirstReplay => {
+                Work::Run(_) | Work::Resume(_) | Work::Merge(..) | Work::FirstResults | Work::FirstReplay => {
                     self.session.ask(Ask::Refresh);
                     self.loader.look();
                     self.cache_loader.look();
@@ -287,7 +287,7 @@ impl Window {
     }
 
     /// Folders are offered for mining, or for a search if they are Python, and tables for import;
-    /// any other file is taken for a workspace.
+    /// any other file is taken for a workspace to open, and several for workspaces to merge.
     pub(super) fn take_in_dropped_files(&mut self) {
         let dropped: Vec<PathBuf> =
             self.ctx.input(|input| input.raw.dropped_files.iter().map(|it| it.path().into()).collect());
@@ -300,6 +300,8 @@ impl Window {
             self.open_dialog(Some(Dialog::new(mine::Mine::new(workspace, &folders))));
         } else if Format::of_path(first).is_some() {
             self.open_dialog(Some(Dialog::new(import::Import::new(workspace, Some(first), &self.settings.labeller))));
+        } else if dropped.len() > 1 {
+            self.open_dialog(Some(Dialog::new(exchange::Merge::new(workspace, &dropped))));
         } else {
             self.dialog = None;
             self.perform(Action::OpenWorkspace(first.clone()));
@@ -343,6 +345,8 @@ impl Window {
             Open::Workspace => some(workspace::Choose::new(path, &self.settings.recent)),
             Open::Mine => some(mine::Mine::new(path, &[])),
             Open::Import => some(import::Import::new(path, None, &self.settings.labeller)),
+            Open::Merge => some(exchange::Merge::new(path, &[])),
+            Open::Package => some(exchange::Package::new(path)),
             Open::Sample => some(sample::Sample::new(path, snapshot?, view)),
             Open::Export => self.export_form(export::Source::triples(snapshot?, view)),
             Open::Labeller => {

@@ -12,9 +12,11 @@ use crate::engine::assertion::stored::Suggestion;
 use crate::engine::cache::judge::Queries;
 use crate::engine::cache::replay::Replay;
 use crate::engine::export::{self, Export};
+use crate::engine::merge::{self, Source};
 use crate::engine::mining::MineRequest;
 use crate::engine::mining::stored::choose_run;
 use crate::engine::model::{DeviceChoice, Endpoint, ModelChoice, hub, local};
+use crate::engine::package::Package;
 use crate::engine::progress::Progress;
 use crate::engine::report::count;
 use crate::engine::report::figure::{Drawing, Picture};
@@ -30,6 +32,9 @@ use std::time::Duration;
 pub enum Work {
     Run(Request),
     Resume(i64),
+    /// Brings in these workspaces; `true` takes only their labels.
+    Merge(Vec<PathBuf>, bool),
+    Package(Package),
     /// Builds a dataset, of the sample if nothing is mined, and answers it by retrieval.
     FirstResults,
     /// Imports the sample queries, and replays them.
@@ -106,6 +111,8 @@ impl Work {
             Work::Run(Request::Route(_)) => "Routing".into(),
             Work::Run(Request::Search(_)) => "Searching".into(),
             Work::FirstReplay => "Replaying the sample".into(),
+            Work::Merge(..) => "Merging".into(),
+            Work::Package(_) => "Writing the package".into(),
             Work::Sweep(..) => "Trying every threshold".into(),
             Work::Resume(run) => format!("Resuming run {run}"),
             Work::Export(..) | Work::Dataset(..) | Work::Table(..) | Work::Numbers(..) | Work::Picture(..) => {
@@ -142,6 +149,16 @@ impl Work {
             Work::Resume(id) => {
                 let workspace = open()?;
                 ran(&Request::of(&workspace.run(id)?)?, run::resume(&workspace, id, progress)?)
+            }
+            Work::Merge(files, labels_only) => {
+                let sources = Source::check_all(&files, &progress.part(0.3))?.into_iter();
+                let sources: Vec<_> = sources.map(|it| if labels_only { it.labels_only(None) } else { it }).collect();
+                let merged = merge::merge(&open()?, &sources, &progress.part(0.7))?;
+                said(with_warning(&merged.message(), &merged.warnings))
+            }
+            Work::Package(package) => {
+                let packed = package.write(&open()?, progress)?;
+                said(with_warning(&packed.message(), &packed.warnings))
             }
             Work::FirstResults => {
                 first_results(&open()?, progress)?;
@@ -185,6 +202,12 @@ impl Work {
             Work::Connect(endpoint) => then(Action::Connected(unless_cancelled(progress, move || endpoint.models())?)),
         })
     }
+}
+
+/// For the status bar, which has one line.
+fn with_warning(message: &str, warnings: &[String]) -> String {
+    let message = message.lines().next().unwrap_or_default();
+    if warnings.is_empty() { message.into() } else { format!("{message} Note that {}.", warnings.join("; ")) }
 }
 
 /// Turns to what a run has made.

@@ -26,6 +26,7 @@ mod model;
 mod model_flags;
 mod model_generate;
 mod model_run;
+mod package;
 mod reading;
 mod review;
 mod runs;
@@ -107,6 +108,8 @@ enum Command {
     /// Run a command's shards as a Slurm job array, and merge them
     #[command(subcommand)]
     Slurm(slurm::Slurm),
+    /// Write a replication package: data, labels, tables, figures, and a script that makes them again
+    Package(package::Package),
     /// List the runs, each with the command that repeats it
     Runs,
     /// Finish a run that was cancelled or interrupted
@@ -192,6 +195,7 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
         Command::Completions(command) => command.run(terminal),
         #[cfg(all(feature = "gui", target_os = "linux"))]
         Command::DesktopEntry(command) => command.run(terminal),
+        Command::Package(command) => command.run(&open()?, terminal),
         Command::Runs => runs::list(&open()?, terminal),
         Command::Resume(command) => command.run(&open()?, terminal),
         Command::Doctor => doctor::run(&path, terminal),

@@ -10,6 +10,7 @@ pub mod merge;
 pub mod metrics;
 pub mod mining;
 pub mod model;
+pub mod package;
 pub mod progress;
 pub mod provenance;
 pub(crate) mod python;

@@ -3,7 +3,7 @@
 use super::widgets::button::Button;
 use super::widgets::table::TableView;
 use super::widgets::{self, fact, heading_of, icon, muted, title};
-use crate::app::action::{AbilityAction, Action, CoverageAction, CoverageTab, Motion, Screen};
+use crate::app::action::{AbilityAction, Action, CoverageAction, CoverageTab, Motion, Open, Screen};
 use crate::app::session::Facts;
 use crate::app::theme::tokens;
 use crate::app::work::Work;
@@ -52,7 +52,12 @@ impl Runs {
                 ui,
                 |ui| _ = ui.label(muted(ui, count(facts.runs.len(), "run"))),
                 |ui| {
-                    actions.extend(self.table.tools(ui, "runs").map(|table| Action::ExportTable("runs", table.into())))
+                    actions.extend(self.table.tools(ui, "runs").map(|table| Action::ExportTable("runs", table.into())));
+                    for (name, symbol, form) in
+                        [("Replication package…", Icon::Package, Open::Package), ("Merge…", Icon::Merge, Open::Merge)]
+                    {
+                        actions.extend(ui.add(Button::new(name).icon(symbol)).clicked().then_some(Action::Open(form)));
+                    }
                 },
             );
         });

@@ -5,6 +5,7 @@ mod ability;
 mod agreement;
 mod analysis;
 mod bad_sources;
+mod cluster;
 mod commands;
 mod datasets;
 #[cfg(unix)]
@@ -16,6 +17,8 @@ mod fixtures;
 mod generators;
 mod imports;
 #[cfg(unix)]
+mod installing;
+#[cfg(unix)]
 mod java;
 mod labels;
 mod metrics;
@@ -23,6 +26,8 @@ mod models;
 #[cfg(unix)]
 mod python;
 mod query_sets;
+#[cfg(unix)]
+mod replication;
 mod samples;
 mod search_results;
 mod suggestions;

@@ -140,8 +140,10 @@ public final class Statics {
         } else if (value instanceof Map<?, ?>) {
             Map<Object, Object> live = (Map<Object, Object>) value;
             Map<Object, Object> old = new LinkedHashMap<>(live);
+            Object[] keys = live.keySet().toArray();
             Object[] values = live.values().toArray();
-            return when(() -> live.size() != old.size() || old.size() <= MOST_ITEMS && !areSame(live.values().toArray(), values), () -> {
+            BooleanSupplier isSame = () -> areSame(live.keySet().toArray(), keys) && areSame(live.values().toArray(), values);
+            return when(() -> live.size() != old.size() || old.size() <= MOST_ITEMS && !isSame.getAsBoolean(), () -> {
                 live.clear();
                 live.putAll(old);
             });

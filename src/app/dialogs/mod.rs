@@ -5,6 +5,7 @@ pub mod cache;
 pub mod candidates;
 pub mod confirm;
 pub mod dataset;
+pub mod exchange;
 pub mod export;
 pub mod generator;
 pub mod import;

@@ -275,10 +275,7 @@ impl Export {
     pub fn arguments(&self, path: &Path) -> Vec<String> {
         [
             vec!["export".into(), self.table.to_string()],
-            flag("run", self.run),
-            flag("by", self.view.labeller.as_ref()),
-            self.view.filter.arguments(),
-            self.scope.arguments(),
+            self.choice(),
             flag("sort", Some(self.view.sort).filter(|&key| key != SortKey::Position && self.table.is_sorted())),
             switch("descending", self.view.descending && self.table.is_sorted()),
             flag("columns", Some(self.columns.join(",")).filter(|names| !names.is_empty())),
@@ -287,6 +284,12 @@ impl Export {
             flag("output", Some(path.display())),
         ]
         .concat()
+    }
+
+    /// The flags that choose its rows, which its figures take too.
+    pub fn choice(&self) -> Vec<String> {
+        let (run, labeller) = (flag("run", self.run), flag("by", self.view.labeller.as_ref()));
+        [run, labeller, self.view.filter.arguments(), self.scope.arguments()].concat()
     }
 
     /// Finds what is wrong with the request itself, whatever the workspace holds.

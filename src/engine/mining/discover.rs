@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
-const BUILD_FILES: [&str; 6] =
+pub const BUILD_FILES: [&str; 6] =
     ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts", "build.xml"];
 const SOURCE_FOLDERS: [&str; 3] = ["src", "test", "tests"];
 /// Build output, which counts as such only beside a build file: `build` is also a package name.

@@ -17,7 +17,7 @@ mod suite;
 mod tests;
 mod trace;
 
-pub use discover::{Skipped, is_build_output, java_files, list, read_source, relative};
+pub use discover::{BUILD_FILES, Skipped, is_build_output, java_files, list, read_source, relative};
 pub use link::Preset;
 pub use suite::is_test_file;
 

@@ -10,7 +10,7 @@ mod queries;
 mod real;
 pub mod server;
 mod tiny_gguf;
-mod tiny_t5;
+pub mod tiny_t5;
 mod training;
 
 use crate::support::exited;

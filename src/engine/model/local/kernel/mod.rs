@@ -1,4 +1,4 @@
-//! The CPU's kernels. They work on slices, and know nothing of tensors or models. See `docs/speed.md`.
+//! The CPU's kernels. They work on slices, and know nothing of tensors or models. See `docs/inference.md`.
 //!
 //! Every sum is taken in an order that depends only on its own terms. So a row's result is the same to the last bit
 //! whatever rows are beside it, and however many threads there are.

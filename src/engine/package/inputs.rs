@@ -1,0 +1,164 @@
+//! Copies what the runs read into the package, and points their requests at the copies.
+
+use crate::engine::error::refuse;
+use crate::engine::mining::{BUILD_FILES, is_build_output, java_files};
+use crate::engine::progress::Progress;
+use crate::engine::report::size;
+use crate::engine::run::Request;
+use crate::engine::store::runs::Run;
+use crate::engine::{Error, Result};
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+const MOST_BYTES: u64 = 8 << 30;
+/// Where the script's commands write.
+pub const RERUN: &str = "rerun";
+
+/// The keys under which requests hold paths.
+const READ: [&str; 10] =
+    ["folders", "folder", "paths", "path", "files", "file", "sources", "tests", "classpath", "prompts_folder"];
+const INSTALLED: [&str; 6] = ["model", "scorer", "jdk", "tools", "interpreter", "imports"];
+
+pub struct Inputs<'a> {
+    root: &'a Path,
+    workspace: &'a Path,
+    copies: bool,
+    /// Mined projects are built, so they are needed whole.
+    builds_mined: bool,
+    progress: &'a Progress,
+    bytes: u64,
+    /// The paths in the package of what was read, and of what was written.
+    read: BTreeMap<PathBuf, String>,
+    written: BTreeMap<PathBuf, String>,
+    /// Those that the script has to make: an archive or a repository would drop them, being empty.
+    pub folders: BTreeSet<String>,
+    /// What the script needs that is not in the package.
+    pub outside: BTreeSet<String>,
+    pub warnings: Vec<String>,
+}
+
+/// The last so many parts of a path. Names of projects and of models come from the last.
+fn tail(path: &Path, parts: usize) -> String {
+    let names: Vec<_> = path.components().filter(|it| matches!(it, std::path::Component::Normal(_))).collect();
+    let kept = names[names.len().saturating_sub(parts)..].iter().map(|it| it.as_os_str().to_string_lossy());
+    kept.collect::<Vec<_>>().join("/")
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(root: &'a Path, workspace: &'a Path, copies: bool, runs: &[Run], progress: &'a Progress) -> Self {
+        let (bytes, read, written, folders, outside, warnings) = Default::default();
+        let builds_mined = runs.iter().any(|run| run.kind == "verify");
+        Self { root, workspace, copies, builds_mined, progress, bytes, read, written, folders, outside, warnings }
+    }
+
+    /// Whether the text begins with a path that is another when the script is run.
+    pub fn is_moved(&self, text: &str) -> bool {
+        let is_known = |path: &Path| self.read.contains_key(path) || self.written.contains_key(path);
+        Path::new(text).is_absolute() && Path::new(text).ancestors().any(is_known)
+    }
+
+    pub fn relocated(&mut self, run: &Run) -> Result<Request> {
+        let mut request = run.request.clone();
+        self.relocate("", &mut request, run)?;
+        Request::of(&Run { request, ..run.clone() })
+    }
+
+    fn relocate(&mut self, key: &str, value: &mut Value, run: &Run) -> Result<()> {
+        match value {
+            Value::Object(fields) => return fields.iter_mut().try_for_each(|(key, it)| self.relocate(key, it, run)),
+            Value::Array(items) => return items.iter_mut().try_for_each(|item| self.relocate(key, item, run)),
+            // Running the script is consent to its builds. Doing without a sandbox is asked for anew.
+            Value::Bool(allowed) if key.starts_with("allow_") => *allowed = key == "allow_build",
+            Value::String(text) if Path::new(text).is_absolute() => {
+                let path = PathBuf::from(&*text);
+                let made = path.ancestors().find_map(|it| Some((self.written.get(it)?, path.strip_prefix(it).ok()?)));
+                let made = made
+                    .map(|(folder, rest)| format!("{folder}/{}", tail(rest, usize::MAX)).trim_end_matches('/').into());
+                *text = match made {
+                    _ if key != "output" && !READ.contains(&key) && !INSTALLED.contains(&key) => return Ok(()),
+                    Some(made) => made,
+                    None if key == "output" => self.output(path),
+                    None if self.copies && READ.contains(&key) && path.exists() => self.copy(&path, key, run)?,
+                    None => {
+                        if self.outside.insert(text.clone()) && !path.exists() {
+                            self.warnings.push(format!("{text} is gone, and run {} needs it", run.id));
+                        }
+                        return Ok(());
+                    }
+                };
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn output(&mut self, path: PathBuf) -> String {
+        let folder = format!("{RERUN}/outputs/{}", self.written.len() + 1);
+        let place = format!("{folder}/{}", tail(&path, 1));
+        self.folders.insert(folder);
+        self.written.insert(path, place.clone());
+        place
+    }
+
+    fn copy(&mut self, path: &Path, key: &str, run: &Run) -> Result<String> {
+        self.progress.set_activity(&format!("Copying {}", path.display()));
+        // The numbers keep the folders of a mining run in their order. A class path's tests are known by two names.
+        let new =
+            format!("data/inputs/{:03}/{}", self.read.len() + 1, tail(path, if key == "classpath" { 2 } else { 1 }));
+        let place = self.read.entry(path.into()).or_insert(new).clone();
+        let is_only_parsed = run.kind == "metrics" || (run.kind == "mine" && !self.builds_mined);
+        let files = match path.is_dir() {
+            true if is_only_parsed => java_of(path),
+            true => self.all_of(path),
+            false => vec![path.into()],
+        };
+        for file in files {
+            self.progress.check()?;
+            let within = file.strip_prefix(path).ok().filter(|rest| !rest.as_os_str().is_empty());
+            let copy = within.map_or(self.root.join(&place), |rest| self.root.join(&place).join(rest));
+            if let Some(rest) = within.filter(|rest| rest.ends_with(".git")) {
+                self.folders.insert(format!("{place}/{}", tail(rest, usize::MAX)));
+            } else if !copy.exists() {
+                copy.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(&copy))?;
+                self.bytes += file.metadata().map_or(0, |it| it.len());
+                if self.bytes > MOST_BYTES {
+                    refuse!("the runs read over {}; leave the copies out with --no-inputs", size(MOST_BYTES));
+                }
+                fs::copy(&file, &copy).map_err(Error::at(&file))?;
+            }
+        }
+        Ok(place)
+    }
+
+    /// Hidden files may hold secrets, so only those of a build are taken. A `.git` is listed, since it marks a project.
+    fn all_of(&self, folder: &Path) -> Vec<PathBuf> {
+        let is_wanted = |entry: &DirEntry| {
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+            let is_ours = path.to_string_lossy().starts_with(&*self.workspace.to_string_lossy())
+                || self.written.contains_key(path)
+                || path.join(super::WORKSPACE).exists();
+            let is_hidden = name.starts_with('.') && ![".mvn", ".git"].contains(&&*name);
+            let is_installed = is_build_output(path) || name == "__pycache__" || path.join("pyvenv.cfg").exists();
+            let is_in_git = path.parent().is_some_and(|it| it.ends_with(".git"));
+            entry.depth() == 0 || !(is_ours || is_hidden || is_installed || is_in_git)
+        };
+        let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted).flatten();
+        entries.filter(|it| it.file_type().is_file() || it.file_name() == ".git").map(DirEntry::into_path).collect()
+    }
+}
+
+/// The Java files, and what marks the folders above them as projects.
+fn java_of(root: &Path) -> Vec<PathBuf> {
+    let files: Vec<_> = java_files(root).into_iter().map(|(_, path)| path).collect();
+    let above = files.iter().flat_map(|file| file.ancestors().skip(1).take_while(|it| it.starts_with(root)));
+    let marks = |folder: &Path| BUILD_FILES.iter().chain(&[".git"]).map(|name| folder.join(name)).collect::<Vec<_>>();
+    let marks = above
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .flat_map(marks)
+        .filter(|it| it.is_file() || it.ends_with(".git") && it.exists());
+    marks.chain(files.iter().cloned()).collect()
+}
