@@ -11,13 +11,14 @@ use crate::engine::assertion::generator::predict::{Method, PredictRequest};
 use crate::engine::assertion::stored::Suggestion;
 use crate::engine::cache::judge::Queries;
 use crate::engine::cache::replay::Replay;
-use crate::engine::export::{self, Export};
+use crate::engine::export::Export;
 use crate::engine::merge::{self, Source};
 use crate::engine::mining::MineRequest;
 use crate::engine::mining::stored::choose_run;
 use crate::engine::model::{DeviceChoice, Endpoint, ModelChoice, hub, local};
 use crate::engine::package::Package;
 use crate::engine::progress::Progress;
+use crate::engine::report;
 use crate::engine::report::count;
 use crate::engine::report::figure::{Drawing, Picture};
 use crate::engine::report::table::{Format, Table};
@@ -132,7 +133,7 @@ impl Work {
         let then = |action| Done { message: None, next: Some(action) };
         let wrote = |rows, path: &Path| said(format!("Wrote {} to {}", count(rows, "row"), path.display()));
         let write = |table: &Table, format, raw, path: &Path| {
-            export::save(workspace, path, |out| table.write(format, raw, out)).map(|rows| wrote(rows, path))
+            report::save(workspace, path, |out| table.write(format, raw, out)).map(|rows| wrote(rows, path))
         };
         let open = || Workspace::open(workspace);
         Ok(match self {
@@ -176,12 +177,12 @@ impl Work {
                 said(format!("Wrote {} to {}", count(written, "example"), folder.display()))
             }
             Work::Export(export, path) => {
-                wrote(export::save(workspace, &path, |out| export.write(&open()?, progress, out))?, &path)
+                wrote(report::save(workspace, &path, |out| export.write(&open()?, progress, out))?, &path)
             }
             Work::Table(table, format, raw, path) => write(&table, format, raw, &path)?,
             Work::Numbers(drawing, format, raw, path) => write(&drawing.table(), format, raw, &path)?,
             Work::Picture(drawing, picture, path) => {
-                export::save(workspace, &path, |out| picture.write(&*drawing, out))?;
+                report::save(workspace, &path, |out| picture.write(&*drawing, out))?;
                 said(format!("Wrote the figure to {}", path.display()))
             }
             Work::Attend(suggestion, rank) => then(Action::Attended(

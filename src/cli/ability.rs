@@ -8,7 +8,7 @@ use super::{Terminal, wrong_usage};
 use crate::engine::ability::analysis::Study;
 use crate::engine::ability::results::{Measure, Results};
 use crate::engine::ability::router;
-use crate::engine::export;
+use crate::engine::report;
 use crate::engine::report::count;
 use crate::engine::report::figure::Picture;
 use crate::engine::report::table::{Format, Table};
@@ -132,10 +132,10 @@ impl Router {
         evaluation.warnings.iter().for_each(|warning| terminal.warn(warning));
         let (table, recommendation) = (evaluation.table(), &evaluation.recommendation);
         if let Some((path, format)) = &self.policies {
-            export::save(workspace.path(), path, |out| table.write(*format, false, out))?;
+            report::save(workspace.path(), path, |out| table.write(*format, false, out))?;
         }
         if let Some((path, picture)) = &self.plot {
-            export::save(workspace.path(), path, |out| picture.write(&evaluation.scatter(), out))?;
+            report::save(workspace.path(), path, |out| picture.write(&evaluation.scatter(), out))?;
         }
         let object = json!({
             "subjects": evaluation.subjects, "cost_unit": evaluation.cost_unit, "policies": table.to_json(),

@@ -1,6 +1,6 @@
 use super::reading::Reading;
 use super::terminal::aligned;
-use super::{Terminal, choice, wrong_usage};
+use super::{Terminal, between, choice, wrong_usage};
 use crate::engine::ability::analysis::{
     Analysis, Columns, MAX_PERMUTATIONS, MAX_TOP, Method, Observations, Settings, Source, Study,
 };
@@ -8,7 +8,6 @@ use crate::engine::report::figure::{Drawing, Picture};
 use crate::engine::report::table::{Cell, Column, Format, Table, Type::*, row};
 use crate::engine::report::{count, listed, write_atomically};
 use anyhow::{Context, Result, bail};
-use clap::builder::RangedU64ValueParser;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -59,10 +58,6 @@ pub struct SettingsFlags {
     /// The seed of the shuffles
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-}
-
-fn between(low: usize, high: usize) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(low as u64..=high as u64)
 }
 
 impl SettingsFlags {

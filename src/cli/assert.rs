@@ -6,7 +6,7 @@ use crate::engine::assertion::input::Section;
 use crate::engine::assertion::stored::{self, Suggestion};
 use crate::engine::assertion::suggest::{SuggestRequest, Summaries};
 use crate::engine::assertion::text;
-use crate::engine::export;
+use crate::engine::report;
 use crate::engine::report::figure::{Drawing, Picture};
 use crate::engine::report::table::Format;
 use crate::engine::run::Request;
@@ -189,7 +189,7 @@ impl Attention {
         if let Some((path, kind)) = self.output.as_ref().zip(kind) {
             let columns = study.columns(pick, self.prompt_tokens, Some(self.top).filter(|&top| top > 0));
             let drawing = attention::Picture { study: study.into(), pick, columns };
-            export::save(workspace.path(), path, |out| match kind {
+            report::save(workspace.path(), path, |out| match kind {
                 Ok(picture) => picture.write(&drawing, out),
                 Err(format) => drawing.table().write(format, self.raw, out).map(drop),
             })?;

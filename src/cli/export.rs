@@ -1,8 +1,9 @@
 use super::filter::{Choice, warn_if_incomplete, warn_of_unknown_names};
 use super::scope::{AbilityFlags, CacheFlags, RowFlags, ScopeFlags, SearchFlags, warn_of_unfinished};
 use super::{Terminal, choice, wrong_usage};
-use crate::engine::export::{self, Export, FigureName, TableName};
+use crate::engine::export::{Export, FigureName, TableName};
 use crate::engine::progress::Progress;
+use crate::engine::report;
 use crate::engine::report::count;
 use crate::engine::report::figure::Picture;
 use crate::engine::report::table::{Format, Record};
@@ -91,7 +92,7 @@ fn warn_of_missing_rows(export: &Export, workspace: &Workspace, terminal: Termin
 }
 
 fn to_file(export: &Export, workspace: &Workspace, path: &Path, terminal: Terminal) -> Result<usize> {
-    let save = |progress: &Progress| export::save(workspace.path(), path, |out| export.write(workspace, progress, out));
+    let save = |progress: &Progress| report::save(workspace.path(), path, |out| export.write(workspace, progress, out));
     let rows = terminal.with_progress(save)?;
     let object = json!({ "table": export.table.to_string(), "rows": rows, "file": path.to_string_lossy() });
     // Through a pipe or a device, the rows may be on standard output themselves.
@@ -158,7 +159,7 @@ impl Figure {
             warn_of_unknown_names(&Review::open(workspace, run)?, &export.view.filter, terminal);
         }
         let drawing = self.figure.draw(workspace, &export, &Progress::default())?;
-        export::save(workspace.path(), &self.output, |out| picture.write(&*drawing, out))?;
+        report::save(workspace.path(), &self.output, |out| picture.write(&*drawing, out))?;
         let object = json!({ "figure": self.figure.to_string(), "file": self.output.to_string_lossy() });
         terminal.print(&object, &format!("Wrote {}.", self.output.display()))
     }

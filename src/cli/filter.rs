@@ -63,7 +63,12 @@ impl Choice {
 pub fn warn_if_incomplete(workspace: &Workspace, run: Option<i64>, terminal: Terminal) -> Result<()> {
     match stored::choose_run(workspace, run)?.map(|id| workspace.run(id)).transpose()? {
         None => terminal.warn(&format!("nothing has been mined into {} yet", workspace.path().display())),
-        Some(run) if run.status == Status::Done => {}
+        Some(run) if run.status == Status::Done => {
+            if let Some(shard) = run.outcome["shard"].as_str() {
+                terminal
+                    .warn(&format!("run {} is only shard {shard}, so rows are missing; `merge` joins shards", run.id));
+            }
+        }
         Some(run) => terminal.warn(&format!("run {} is not finished ({}), so rows are missing", run.id, run.status)),
     }
     Ok(())

@@ -38,7 +38,7 @@ mod terminal;
 
 use crate::engine::store::Workspace;
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::path::{Path, PathBuf};
@@ -129,6 +129,10 @@ where
     T: strum::VariantArray + std::str::FromStr<Err = strum::ParseError> + Copy + Into<&'static str> + Send + Sync,
 {
     PossibleValuesParser::new(T::VARIANTS.iter().map(|&variant| variant.into())).try_map(|name| name.parse::<T>())
+}
+
+fn between(low: usize, high: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(low as u64..=high as u64)
 }
 
 fn wrong_usage(message: impl std::fmt::Display) -> ! {

@@ -1,11 +1,12 @@
 //! `model generate`.
 
+use super::between;
 use super::model::ModelFlags;
 use super::model_run::{load, one_or_lines};
 use super::{Terminal, wrong_usage};
 use crate::engine::model::{Attention, Decoding, Generation, ModelChoice, Prompt, Search};
 use anyhow::Result;
-use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
+use clap::builder::NonEmptyStringValueParser;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 use std::io::{self, IsTerminal, Write};
@@ -29,14 +30,14 @@ pub struct Generate {
     #[arg(long, value_name = "TEXT", requires = "chat", allow_hyphen_values = true)]
     system: Option<String>,
     /// The most new tokens
-    #[arg(long, value_name = "N", default_value_t = 64, value_parser = up_to(1 << 20))]
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = between(1, 1 << 20))]
     max_tokens: usize,
     /// Search with so many beams; one is greedy decoding
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = up_to(1024))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = between(1, 1024))]
     #[arg(conflicts_with_all = ["samples", "temperature", "top_p"])]
     beams: usize,
     /// Draw so many samples instead
-    #[arg(long, value_name = "N", value_parser = up_to(1024))]
+    #[arg(long, value_name = "N", value_parser = between(1, 1024))]
     samples: Option<usize>,
     /// Sample at this temperature [default: 1]
     #[arg(long, value_name = "T")]
@@ -55,10 +56,6 @@ pub struct Generate {
     attention: bool,
     #[command(flatten)]
     model: ModelFlags,
-}
-
-fn up_to(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
 }
 
 impl Generate {

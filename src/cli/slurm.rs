@@ -4,7 +4,7 @@ use super::ability::Ability;
 use super::assert::Assert;
 use super::java::allowed;
 use super::search::Search;
-use super::{Cli, Command, Terminal, wrong_usage};
+use super::{Cli, Command, Terminal, between, wrong_usage};
 use crate::engine::report::count;
 use crate::engine::run::{Request, command_line};
 use crate::engine::shard::{self, MOST_SHARDS};
@@ -50,8 +50,8 @@ pub struct Which {
 #[derive(clap::Args)]
 pub struct Submit {
     /// How many parts the work is dealt into
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_SHARDS as i64))]
-    shards: u16,
+    #[arg(long, value_name = "N", value_parser = between(1, MOST_SHARDS))]
+    shards: usize,
     /// The command, as it would be given without Slurm
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -163,7 +163,7 @@ impl Submit {
         // The global flags may follow the command, as they may without Slurm.
         let (path, terminal) =
             (inner.workspace.as_deref().unwrap_or(path), Terminal { json: terminal.json || inner.json });
-        let (shards, resources, workspace) = (self.shards.into(), self.resources.resources(), Workspace::open(path)?);
+        let (shards, resources, workspace) = (self.shards, self.resources.resources(), Workspace::open(path)?);
         let request = allowed(request, &workspace)?;
         let job = terminal.with_progress(|progress| Job::submit(&workspace, request, (shards, resources), progress))?;
         submitted(&job, &Vec::from_iter(0..shards), path, terminal)

@@ -5,15 +5,13 @@ use super::recipe::Recipe;
 use super::text;
 use crate::engine::Result;
 use crate::engine::error::refuse;
-use crate::engine::model::{Candidate, Decoding, Family, Generation, Generator, Info, Search};
+use crate::engine::model::{BYTES_A_TOKEN, Candidate, Decoding, Family, Generation, Generator, Info, Search};
 use rustc_hash::FxHashSet;
 
 pub const MAX_CANDIDATES: usize = 50;
 pub const MAX_TOKENS: usize = 1024;
 /// Prompts that are generated, and then committed, together.
 pub const BATCH: usize = 16;
-/// An endpoint's tokenizer is not at hand. Code seldom takes more than a token for so many bytes.
-const BYTES_PER_TOKEN: usize = 3;
 /// The temperature for an endpoint that is asked for several candidates, since it has no beams.
 const ENDPOINT_TEMPERATURE: f64 = 0.8;
 
@@ -59,7 +57,7 @@ impl Asking {
         let output = if info.family == Family::Decoder { self.max_tokens } else { 0 };
         let limit = info.window.map_or(usize::MAX, |window| window.saturating_sub(output)).min(self.max_input);
         Input::fit(parts, shots, info, limit, |prompt| {
-            Ok(model.tokenize(prompt)?.map_or(prompt.bytes() / BYTES_PER_TOKEN, |tokens| tokens.len()))
+            Ok(model.tokenize(prompt)?.map_or(prompt.bytes() / BYTES_A_TOKEN, |tokens| tokens.len()))
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::engine::Result;
 use crate::engine::error::refuse;
 use crate::engine::model::Info;
 use crate::engine::report::table::{Cell, Column, Type::*, row};
-use crate::engine::review::{Judgement, Standing};
+use crate::engine::review::Judgement;
 use crate::engine::store::labels::Kind;
 use crate::engine::store::{Workspace, json, to_json};
 use rusqlite::params;
@@ -95,7 +95,7 @@ impl Suggestion {
         let row = |(rank, it): (usize, &Prediction)| {
             let labels = workspace.labels_of(Kind::Prediction, &it.key)?;
             let (judgement, model) = (Judgement::of(&labels, labeller), &self.model);
-            let verdict = if judgement.standing == Standing::Unlabelled { "" } else { judgement.standing.into() };
+            let verdict = judgement.standing.cell();
             #[rustfmt::skip]
             let row = row![
                 <&str>::from(Kind::Prediction), &it.key, &self.triple, rank, &self.expected, &it.text,

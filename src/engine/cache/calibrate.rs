@@ -135,9 +135,12 @@ impl Calibration {
         }
     }
 
-    /// What to do next, if anything would help.
+    /// What to do next, unless the best threshold has been found.
     pub fn advice(&self) -> Option<String> {
-        let Need { threshold, queue, more_hits, .. } = self.need.as_ref()?;
+        let Some(Need { threshold, queue, more_hits, .. }) = &self.need else {
+            let advice = "More labels would not help. Try a cross-encoder, another encoder, or a higher limit.";
+            return self.safe.is_none().then(|| advice.into());
+        };
         let wants = [(queue.len(), "more label"), (*more_hits, "more hit")].into_iter().filter(|want| want.0 > 0);
         let wants: Vec<_> = wants.map(|(number, noun)| count(number, noun)).collect();
         let source = if *more_hits > 0 { ", from more queries" } else { "" };

@@ -6,7 +6,7 @@ use crate::engine::report::figure::{Bar, Figure};
 use crate::engine::report::table::{Column, Table, Type::*, row};
 use crate::engine::review::sample::rank;
 use crate::engine::review::{Judgement, Standing};
-use crate::engine::stats::{Estimate, share, wilson};
+use crate::engine::stats::Estimate;
 use crate::engine::store::Workspace;
 use crate::engine::store::labels::{Kind, Label};
 
@@ -54,9 +54,7 @@ pub struct Tally {
 impl Tally {
     /// The share correct among those decided, with its Wilson interval.
     pub fn estimate(&self) -> Option<Estimate> {
-        let decided = self.correct + self.incorrect;
-        let (low, high) = wilson(self.correct, decided)?;
-        Some(Estimate { value: share(self.correct, decided)?, low, high })
+        Estimate::of_share(self.correct, self.correct + self.incorrect)
     }
 }
 

@@ -169,8 +169,7 @@ impl Judge<'_> {
         let of_entry =
             |text: fn(&Query) -> &str| decision.entry.map_or("", |entry| text(&self.queries.all[entry as usize]));
         let (standing, note) = hit.map_or((Standing::Unlabelled, ""), |entry| self.label(query, entry));
-        let (verdict, outcome) =
-            (if standing == Standing::Unlabelled { "" } else { standing.into() }, self.outcome(query, decision));
+        let (verdict, outcome) = (standing.cell(), self.outcome(query, decision));
         let is_cut = |at: u32| replay.facts.cut.binary_search(&at).is_ok();
         #[rustfmt::skip]
         let row = row![

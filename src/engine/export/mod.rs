@@ -25,14 +25,13 @@ use super::error::refuse;
 use super::metrics;
 use super::progress::Progress;
 use super::report::table::{self, Cell, Column, Format, Table, Type::*, row};
-use super::report::write_atomically;
 use super::review::filter::{SortKey, View};
 use super::review::{Position, Review, summary, tables};
 use super::run::{Request, flag, switch};
 use super::search::results as searched;
 use super::store::runs::Run;
 use super::store::{Workspace, iso_time};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::Path;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
@@ -452,22 +451,6 @@ impl Export {
     pub fn write(&self, workspace: &Workspace, progress: &Progress, out: &mut (dyn Write + Send)) -> Result<usize> {
         self.read(workspace, progress, |columns, rows| table::write(columns, rows, self.format, self.raw, out))
     }
-}
-
-/// Writes a file atomically, unless that would overwrite a workspace or this one's log.
-pub fn save<T>(workspace: &Path, path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
-    let target = std::fs::canonicalize(path).unwrap_or_default();
-    let suffix = target.as_os_str().as_encoded_bytes().strip_prefix(workspace.as_os_str().as_encoded_bytes());
-    if matches!(suffix, Some(b"" | b"-wal" | b"-shm")) {
-        refuse!("{} is the workspace itself; export to another file", path.display());
-    }
-    let mut header = [0; 16];
-    let is_read =
-        target.is_file() && std::fs::File::open(&target).and_then(|mut it| it.read_exact(&mut header)).is_ok();
-    if is_read && header == *b"SQLite format 3\0" {
-        refuse!("{} is a database, perhaps another workspace; export to another file", path.display());
-    }
-    write_atomically(path, write)
 }
 
 pub fn runs_table(workspace: &Path, runs: &[Run]) -> Table {

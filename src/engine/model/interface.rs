@@ -62,6 +62,9 @@ pub struct Info {
     pub tuning: Option<serde_json::Value>,
 }
 
+/// For when no tokenizer is at hand. Code seldom takes more than a token for so many bytes.
+pub const BYTES_A_TOKEN: usize = 3;
+
 /// Where [`Info::tuning`] is in a model's config.json.
 pub const TUNING_KEY: &str = "testloom";
 

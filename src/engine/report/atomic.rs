@@ -1,7 +1,7 @@
 use crate::engine::error::refuse;
 use crate::engine::{Error, Result};
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 /// What the name of a file begins with until it is whole.
@@ -39,6 +39,21 @@ pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Sen
     draft.as_file().sync_all().map_err(Error::at(path))?;
     draft.persist(&target).map_err(|failure| Error::at(path)(failure.error))?;
     Ok(result)
+}
+
+/// Writes a file atomically, unless that would overwrite a workspace or this one's log.
+pub fn save<T>(workspace: &Path, path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+    let target = std::fs::canonicalize(path).unwrap_or_default();
+    let suffix = target.as_os_str().as_encoded_bytes().strip_prefix(workspace.as_os_str().as_encoded_bytes());
+    if matches!(suffix, Some(b"" | b"-wal" | b"-shm")) {
+        refuse!("{} is the workspace itself; export to another file", path.display());
+    }
+    let mut header = [0; 16];
+    let is_read = target.is_file() && File::open(&target).and_then(|mut it| it.read_exact(&mut header)).is_ok();
+    if is_read && header == *b"SQLite format 3\0" {
+        refuse!("{} is a database, perhaps another workspace; export to another file", path.display());
+    }
+    write_atomically(path, write)
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ mod latex;
 mod parquet;
 mod svg;
 
-pub use atomic::{DRAFT_PREFIX, write_atomically};
+pub use atomic::{DRAFT_PREFIX, save, write_atomically};
 
 /// A whole number with commas between its thousands.
 pub fn grouped(number: usize) -> String {
@@ -36,6 +36,11 @@ pub fn listed(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 12;
     let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
     if names.len() > SHOWN { format!("{shown} and {} more", grouped(names.len() - SHOWN)) } else { shown }
+}
+
+/// `p = 0.012`, `p < 0.001`.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }
 }
 
 /// `272 MB`, `3.1 GB`.

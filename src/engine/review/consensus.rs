@@ -20,6 +20,13 @@ pub enum Standing {
     Disputed,
 }
 
+impl Standing {
+    /// As a table has it, where no verdict is an empty cell.
+    pub fn cell(self) -> &'static str {
+        if self == Standing::Unlabelled { "" } else { self.into() }
+    }
+}
+
 impl From<Option<Verdict>> for Standing {
     fn from(verdict: Option<Verdict>) -> Self {
         match verdict {

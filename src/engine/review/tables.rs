@@ -1,7 +1,7 @@
 //! The rows of the tables that a review exports.
 
 use super::filter::{SortKey, View};
-use super::{Position, Review, Standing};
+use super::{Position, Review};
 use crate::engine::Result;
 use crate::engine::java::lexer::strip_comments;
 use crate::engine::mining::stored::{self, Project};
@@ -77,7 +77,7 @@ impl Review {
             &triple.key, &test.class, &test.name, &focal.class, &focal.name, &focal.params,
             triple.prefix(), strip_comments(focal.span.of(&focal_source)), summary.unwrap_or(&link.summary),
             triple.assertion(), &triple.assert_type,
-            if standing == Standing::Unlabelled { "" } else { standing.into() }, judgement.note,
+            standing.cell(), judgement.note,
             if picked { judgement.focal } else { "" }, summary.unwrap_or_default(),
             if triple.throws { "exception" } else { "value" }, &link.rule, link.confidence, link.ambiguous,
             self.catalog.project_of(position), &test.path, test.line, triple.line, triple.column,

@@ -36,6 +36,13 @@ pub fn cache_folder() -> Result<PathBuf> {
     }
 }
 
+/// A relative entry of the path is passed over, since it would let a project supply the program.
+fn on_the_path(name: &std::path::Path) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|it| it.join(name))
+        .find(|it| it.is_absolute() && it.is_file())
+}
+
 fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(Into::into)
 }

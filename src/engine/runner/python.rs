@@ -1,6 +1,7 @@
 //! The user's Python, and starting the worker of `assets/python` in it, in the sandbox.
 
 use super::channel::Channel;
+use super::on_the_path;
 use super::sandbox::{self, Scratch};
 use super::{process, variable};
 use crate::engine::error::refuse;
@@ -49,10 +50,6 @@ pub struct Interpreter {
 /// The folder of the virtual environment that a program belongs to.
 fn environment_of(program: &Path) -> Option<&Path> {
     program.parent()?.parent().filter(|it| it.join("pyvenv.cfg").is_file())
-}
-
-fn on_the_path(name: &Path) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|it| it.join(name)).find(|it| it.is_file())
 }
 
 impl Interpreter {

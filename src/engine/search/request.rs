@@ -229,7 +229,8 @@ pub fn joined(workspace: &Workspace, run: &Run, shards: &[&Value]) -> Result<Out
 }
 
 fn outcome(records: &[Record], inputs: String, model: Value) -> Outcome {
-    let (mut figures, lines) = (figures(records), records.iter().map(summary).collect::<Vec<_>>());
+    let has_seeds = records.iter().any(|it| it.seed != records[0].seed);
+    let (mut figures, lines) = (figures(records), records.iter().map(|it| summary(it, has_seeds)).collect::<Vec<_>>());
     figures["model"] = model;
     let message = if lines.is_empty() { "No search was left for this shard.".into() } else { lines.join("\n") };
     Outcome { inputs, figures, message }
@@ -269,9 +270,10 @@ fn figures(records: &[Record]) -> Value {
     })
 }
 
-fn summary(record: &Record) -> String {
+fn summary(record: &Record, with_seed: bool) -> String {
+    let name = if with_seed { format!("{}, seed {}", record.subject, record.seed) } else { record.subject.clone() };
     let Some(export) = record.export.as_ref().filter(|it| it.tests > 0) else {
-        return format!("{}: no test was written.", record.subject);
+        return format!("{name}: no test was written.");
     };
     let percent = |share: Option<f64>, noun: &str| share.map(|it| format!("{:.1}% of {noun}", 100.0 * it));
     let scores = [
@@ -283,8 +285,7 @@ fn summary(record: &Record) -> String {
     let hints = (!record.hints.is_empty())
         .then(|| format!(" and {}, which won {won} branches", count(record.hints.len(), "hint")));
     format!(
-        "{}: {}, with {}, after {} executions{}.\n  {}",
-        record.subject,
+        "{name}: {}, with {}, after {} executions{}.\n  {}",
         scores.into_iter().flatten().collect::<Vec<_>>().join(", "),
         count(export.tests, "test"),
         grouped(record.now.executions as usize),

@@ -9,6 +9,13 @@ pub struct Estimate {
     pub high: f64,
 }
 
+impl Estimate {
+    /// A proportion, with Wilson's interval.
+    pub fn of_share(successes: usize, trials: usize) -> Option<Self> {
+        wilson(successes, trials).map(|(low, high)| Self { value: successes as f64 / trials as f64, low, high })
+    }
+}
+
 /// The 95% score interval for a proportion (Wilson, 1927), without continuity correction.
 /// It assumes independent trials.
 pub fn wilson(successes: usize, trials: usize) -> Option<(f64, f64)> {

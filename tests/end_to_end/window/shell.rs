@@ -33,6 +33,20 @@ fn a_dropped_folder_is_mined_and_dropped_labels_are_imported() {
 }
 
 #[test]
+fn another_labellers_file_is_merged_and_the_study_is_packaged() {
+    let (desk, mut user, keys) = at_the_sample();
+    desk.ok("-w other.db mine --sample");
+    desk.ok(&format!("-w other.db label triple {} unsure --by second", keys[1]));
+    user.commands(Key::Num4);
+    user.clicks("Merge…");
+    user.types(&format!("{}\n", desk.path("other.db").display()));
+    assert!(user.sees("Merged 0 runs and 1 label from 1 file."));
+    user.clicks("Replication package…");
+    user.types("\n");
+    assert_eq!(column(&parse_csv(&desk.read("replication/labels/labels.csv")), "labeller"), ["second"]);
+}
+
+#[test]
 fn a_foreign_file_is_refused_untouched_and_a_recent_workspace_is_found_again() {
     let (desk, mut user, keys) = at_the_sample();
     desk.write("thesis.db", "Not a database, but long enough to be taken for the header of one.");

@@ -2,6 +2,7 @@ use super::design::Design;
 use super::{Analysis, LEVEL, Settings, Warning, chance};
 use crate::engine::Result;
 use crate::engine::progress::Progress;
+use crate::engine::report::p_value;
 use crate::engine::stats::{Ols, dot, unit};
 
 /// One subject is held out, one goes to the intercept, and one leaves a residual.
@@ -100,7 +101,7 @@ impl Analysis {
         let Some(p) = fit.permutation_p else {
             return format!("Not tested against chance. The fit predicts {held_out}.");
         };
-        let shown = if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") };
+        let shown = p_value(p);
         match (p < LEVEL, fit.predicts()) {
             (true, true) => format!("Better than chance ({shown}), and the fit predicts {held_out}."),
             (true, false) => format!(

@@ -5,13 +5,11 @@ use crate::engine::Result;
 use crate::engine::ability::pass::Pass;
 use crate::engine::ability::results::{self, Results};
 use crate::engine::ability::subject::Subjects;
+use crate::engine::model::BYTES_A_TOKEN;
 use crate::engine::progress::Progress;
 use crate::engine::report::table::{Column, Table, Type::*, row};
 use crate::engine::report::{count, grouped};
 use crate::engine::store::Workspace;
-
-/// Of Java and its comments, by the tokenizers of current code models, rounded down.
-const BYTES_A_TOKEN: usize = 3;
 
 #[rustfmt::skip]
 const COLUMNS: &[Column] = &[

@@ -1,7 +1,7 @@
 //! How an arm did, at one subject or at all.
 
 use super::{Attempt, Results};
-use crate::engine::stats::{Estimate, mean, share, wilson};
+use crate::engine::stats::{Estimate, mean};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
@@ -52,8 +52,7 @@ pub struct Score {
 impl Score {
     /// With Wilson's interval.
     pub fn rate(&self) -> Option<Estimate> {
-        let (low, high) = wilson(self.successes, self.attempts)?;
-        Some(Estimate { value: share(self.successes, self.attempts)?, low, high })
+        Estimate::of_share(self.successes, self.attempts)
     }
 
     /// The three measures that a subject can be won on.

@@ -2,9 +2,10 @@
 
 use super::{Dataset, Split};
 use crate::engine::progress::Progress;
+use crate::engine::report;
 use crate::engine::report::table::{self, Column, Format, Type::Text, row};
 use crate::engine::store::Workspace;
-use crate::engine::{Error, Result, export};
+use crate::engine::{Error, Result};
 use std::path::Path;
 use strum::VariantArray;
 
@@ -25,7 +26,7 @@ pub fn write(workspace: &Workspace, dataset: &Dataset, folder: &Path, progress: 
             Ok(row![it.key, it.repository, it.class, it.prefix, it.focal, it.summary, it.assertion, it.scope])
         });
         let path = folder.join(format!("{split}.jsonl"));
-        export::save(workspace.path(), &path, |out| table::write(COLUMNS, rows, Format::Jsonl, true, out))?;
+        report::save(workspace.path(), &path, |out| table::write(COLUMNS, rows, Format::Jsonl, true, out))?;
     }
     Ok(total)
 }

@@ -4,6 +4,7 @@ use super::{Attempt, Evaluation, Scored, Selection};
 use crate::engine::Result;
 use crate::engine::assertion::dataset::Dataset;
 use crate::engine::progress::Progress;
+use crate::engine::report::p_value;
 use crate::engine::report::table::{Cell, Column, Record, Table, Type::*, row};
 use crate::engine::report::{count, grouped};
 use crate::engine::stats::{Estimate, Paired};
@@ -108,10 +109,6 @@ impl Comparison {
         let width = details.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
         details.iter().fold(self.sentence() + "\n", |text, (name, value)| format!("{text}\n{name:<width$}  {value}"))
     }
-}
-
-fn p_value(p: f64) -> String {
-    if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }
 }
 
 impl Evaluation {

@@ -2,7 +2,6 @@
 
 use super::{Evaluation, Outcome, Scored, Selection};
 use crate::engine::report::table::{Cell, Column, Table, Type::*, row};
-use crate::engine::review::Standing;
 use crate::engine::stats::{self, Bin};
 use crate::engine::store::labels::Kind;
 
@@ -112,7 +111,7 @@ impl Evaluation {
         let (scored, case) = (&self.generators[generator], &self.cases[at]);
         let (it, example) = (&scored.attempts[at], &case.example);
         let (judgement, candidates) = (self.judgement(it), &it.answer.candidates);
-        let verdict = if judgement.standing == Standing::Unlabelled { "" } else { judgement.standing.into() };
+        let verdict = judgement.standing.cell();
         let texts: serde_json::Value = candidates.iter().map(|it| &*it.text).collect();
         #[rustfmt::skip]
         let row = row![

@@ -13,13 +13,14 @@ use crate::engine::mining::silent::{self, Silent};
 use crate::engine::mining::triple::PLACEHOLDER;
 use crate::engine::model::ModelChoice;
 use crate::engine::progress::Progress;
+use crate::engine::report;
 use crate::engine::report::count;
 use crate::engine::report::table::{Column, Table, Type::*, row};
 use crate::engine::run::{Outcome, flag};
 use crate::engine::runner::build::Origin;
 use crate::engine::runner::{Runner, Settings, Worker};
 use crate::engine::store::{Workspace, json, to_json};
-use crate::engine::{Error, Result, export};
+use crate::engine::{Error, Result};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -131,7 +132,7 @@ impl ProposeRequest {
                 propose(&runner, &silent, &suggested, &progress.part(if self.model.is_some() { 0.7 } else { 1.0 }))?;
             inputs = runner.fingerprint();
         }
-        export::save(workspace.path(), &self.output, |out| Ok(out.write_all(text.as_bytes())?))?;
+        report::save(workspace.path(), &self.output, |out| Ok(out.write_all(text.as_bytes())?))?;
         workspace.write(|db| {
             db.execute("DELETE FROM proposals WHERE run = ?", [run])?;
             let insert =

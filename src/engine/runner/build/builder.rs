@@ -4,7 +4,7 @@ use super::{Module, Origin, Project, gradle, maven};
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
 use crate::engine::runner::jdk::Jdk;
-use crate::engine::runner::{process, tools};
+use crate::engine::runner::{on_the_path, process, tools};
 use crate::engine::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -37,8 +37,7 @@ impl Kind {
     }
 
     fn on_path(self) -> Option<PathBuf> {
-        let folders = std::env::split_paths(&std::env::var_os("PATH")?).collect::<Vec<_>>();
-        folders.into_iter().map(|folder| folder.join(self.programs()[0])).find(|it| it.is_absolute() && it.is_file())
+        on_the_path(self.programs()[0].as_ref())
     }
 }
 

@@ -13,7 +13,7 @@ use super::recipe::Recipe;
 use super::record::{Dropped, Exchange};
 use super::test::{Form, Statement, Test, Value};
 use super::vary::fitted;
-use crate::engine::model::{Decoding, Generator, Prompt, Search};
+use crate::engine::model::{BYTES_A_TOKEN, Decoding, Generator, Prompt, Search};
 use crate::engine::progress::Progress;
 use crate::engine::{Error, Result};
 use serde::Deserialize;
@@ -21,8 +21,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender};
 
-/// For a model that does not show its tokens.
-const BYTES_A_TOKEN: usize = 3;
 const LONGEST_TEST: usize = 200;
 
 /// A language's side of an exchange with a model.
