@@ -54,7 +54,7 @@ fn the_script_gives_the_same_tables_from_the_package_alone() {
     assert!(desk.bytes("moved/rerun/figures/03-dataset/scores.pdf").starts_with(b"%PDF"));
     assert!(!desk.path("moved/ran").exists());
 
-    desk.replace(&format!("moved/data/inputs/002/{}", crate::support::TILL), "10% off", "a tenth off");
+    desk.replace(&format!("moved/data/inputs/3/{}", crate::support::TILL), "10% off", "a tenth off");
     assert!(reproduce(&desk, 1, &[]).contains("DIFFERS: tables/01-mine/triples.csv"));
 }
 

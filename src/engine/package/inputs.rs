@@ -25,7 +25,6 @@ const INSTALLED: [&str; 6] = ["model", "scorer", "jdk", "tools", "interpreter", 
 pub struct Inputs<'a> {
     root: &'a Path,
     workspace: &'a Path,
-    copies: bool,
     /// Mined projects are built, so they are needed whole.
     builds_mined: bool,
     progress: &'a Progress,
@@ -47,11 +46,32 @@ fn tail(path: &Path, parts: usize) -> String {
     kept.collect::<Vec<_>>().join("/")
 }
 
+/// Each with how many parts of its name matter. A class path's tests are known by the last two.
+fn list_read(key: &str, value: &Value, paths: &mut BTreeMap<PathBuf, usize>) {
+    match value {
+        Value::Object(fields) => fields.iter().for_each(|(key, it)| list_read(key, it, paths)),
+        Value::Array(items) => items.iter().for_each(|item| list_read(key, item, paths)),
+        Value::String(text) if READ.contains(&key) && Path::new(text).exists() => {
+            paths.insert(text.into(), if key == "classpath" { 2 } else { 1 });
+        }
+        _ => {}
+    }
+}
+
 impl<'a> Inputs<'a> {
     pub fn new(root: &'a Path, workspace: &'a Path, copies: bool, runs: &[Run], progress: &'a Progress) -> Self {
-        let (bytes, read, written, folders, outside, warnings) = Default::default();
+        let (bytes, written, folders, outside, warnings) = Default::default();
+        let mut paths = BTreeMap::new();
+        runs.iter().for_each(|run| list_read("", &run.request, &mut paths));
+        // Mining sorts its folders, so the numbers keep their order.
+        let width = paths.len().to_string().len();
+        let place = |(at, (path, parts)): (usize, (PathBuf, usize))| {
+            let place = format!("data/inputs/{:0width$}/{}", at + 1, tail(&path, parts));
+            (path, place)
+        };
+        let read = paths.into_iter().enumerate().map(place).filter(|_| copies).collect();
         let builds_mined = runs.iter().any(|run| run.kind == "verify");
-        Self { root, workspace, copies, builds_mined, progress, bytes, read, written, folders, outside, warnings }
+        Self { root, workspace, builds_mined, progress, bytes, read, written, folders, outside, warnings }
     }
 
     /// Whether the text begins with a path that is another when the script is run.
@@ -71,7 +91,9 @@ impl<'a> Inputs<'a> {
             Value::Object(fields) => return fields.iter_mut().try_for_each(|(key, it)| self.relocate(key, it, run)),
             Value::Array(items) => return items.iter_mut().try_for_each(|item| self.relocate(key, item, run)),
             // Running the script is consent to its builds. Doing without a sandbox is asked for anew.
-            Value::Bool(allowed) if key.starts_with("allow_") => *allowed = key == "allow_build",
+            Value::Bool(allowed) if key.starts_with("allow_") => {
+                *allowed = key == "allow_build" && run.request["python"].is_null()
+            }
             Value::String(text) if Path::new(text).is_absolute() => {
                 let path = PathBuf::from(&*text);
                 let made = path.ancestors().find_map(|it| Some((self.written.get(it)?, path.strip_prefix(it).ok()?)));
@@ -81,7 +103,7 @@ impl<'a> Inputs<'a> {
                     _ if key != "output" && !READ.contains(&key) && !INSTALLED.contains(&key) => return Ok(()),
                     Some(made) => made,
                     None if key == "output" => self.output(path),
-                    None if self.copies && READ.contains(&key) && path.exists() => self.copy(&path, key, run)?,
+                    None if READ.contains(&key) && self.read.contains_key(&path) => self.copy(&path, run)?,
                     None => {
                         if self.outside.insert(text.clone()) && !path.exists() {
                             self.warnings.push(format!("{text} is gone, and run {} needs it", run.id));
@@ -103,12 +125,9 @@ impl<'a> Inputs<'a> {
         place
     }
 
-    fn copy(&mut self, path: &Path, key: &str, run: &Run) -> Result<String> {
+    fn copy(&mut self, path: &Path, run: &Run) -> Result<String> {
         self.progress.set_activity(&format!("Copying {}", path.display()));
-        // The numbers keep the folders of a mining run in their order. A class path's tests are known by two names.
-        let new =
-            format!("data/inputs/{:03}/{}", self.read.len() + 1, tail(path, if key == "classpath" { 2 } else { 1 }));
-        let place = self.read.entry(path.into()).or_insert(new).clone();
+        let place = self.read[path].clone();
         let is_only_parsed = run.kind == "metrics" || (run.kind == "mine" && !self.builds_mined);
         let files = match path.is_dir() {
             true if is_only_parsed => java_of(path),

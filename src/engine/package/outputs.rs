@@ -32,15 +32,16 @@ struct Topic {
     chosen: Export,
     tables: Vec<TableName>,
     is_exact: bool,
+    /// Those that also have the rows of other runs, which may differ.
+    doubtful: Vec<TableName>,
 }
 
 fn topic(step: &Step, steps: &[Step]) -> Topic {
     use TableName::*;
     let those = |is_one: fn(TableName) -> bool| TableName::VARIANTS.iter().copied().filter(|&it| is_one(it)).collect();
     let named = |key: &str| step.run.outcome[key].as_str().map(String::from);
-    let (mut chosen, mut is_exact) = (Export::default(), step.doubt.is_none());
-    let mut are_sure =
-        |is_part: &dyn Fn(&Step) -> bool| is_exact &= steps.iter().all(|it| it.doubt.is_none() || !is_part(it));
+    let (mut chosen, is_exact, mut doubtful) = (Export::default(), step.doubt.is_none(), Vec::new());
+    let has_doubt = |is_part: &dyn Fn(&Step) -> bool| steps.iter().any(|it| it.doubt.is_some() && is_part(it));
     let tables = match &step.request {
         Request::Sample(request) => {
             (chosen.run, chosen.view.filter.sample) = (request.run, named("name"));
@@ -49,12 +50,17 @@ fn topic(step: &Step, steps: &[Step]) -> Topic {
         Request::Dataset(_) | Request::DatasetImport(_) => {
             chosen.scope.dataset = named("dataset");
             let name = &step.run.outcome["dataset"];
-            are_sure(&|it| [&it.run.request["dataset"], &it.run.request["train"]["dataset"]].contains(&name));
+            if has_doubt(&|it| [&it.run.request["dataset"], &it.run.request["train"]["dataset"]].contains(&name)) {
+                doubtful = those(|it| it.is_scored() || it == Losses);
+            }
             those(TableName::is_of_dataset)
         }
         Request::Queries(_) | Request::Negatives(_) | Request::Generate(_) => {
             chosen.scope.cache.set = named("set");
-            are_sure(&|it| it.run.request["set"] == step.run.outcome["set"] && it.run.kind.ends_with("replay"));
+            doubtful.extend(
+                has_doubt(&|it| it.run.request["set"] == step.run.outcome["set"] && it.run.kind.ends_with("replay"))
+                    .then_some(Replays),
+            );
             let funnel = if step.run.kind == "generate" { &[Funnel, FunnelItems][..] } else { &[] };
             [&[Queries, QueryReview, Replays], funnel].concat()
         }
@@ -78,7 +84,7 @@ fn topic(step: &Step, steps: &[Step]) -> Topic {
             }
         }
     };
-    Topic { folder: format!("{:02}-{}", step.run.id, step.run.kind), chosen, tables, is_exact }
+    Topic { folder: format!("{:02}-{}", step.run.id, step.run.kind), chosen, tables, is_exact, doubtful }
 }
 
 /// A refusal means that there is nothing to show, such as a comparison of one generator.
@@ -100,7 +106,13 @@ pub fn write(
     if steps.iter().any(|step| step.run.kind == "search") {
         // The medians are at moments of time, and the comparison has the area under such curves.
         let tables = vec![TableName::SearchComparison, TableName::SearchMedians];
-        topics.push(Topic { folder: "searches".into(), chosen: Export::default(), tables, is_exact: false });
+        topics.push(Topic {
+            folder: "searches".into(),
+            chosen: Export::default(),
+            tables,
+            is_exact: false,
+            doubtful: Vec::new(),
+        });
     }
     let (writer, mut outputs) = (Writer { workspace, inputs, root, progress: &progress.part(0.0) }, Vec::new());
     for (at, topic) in topics.iter().enumerate() {
@@ -163,7 +175,8 @@ impl Writer<'_> {
             save(self.root, &name, |out| export.write(self.workspace, self.progress, out))?;
         }
         let arguments = export.arguments(format!("{RERUN}/{name}").as_ref());
-        Ok(Some(Output { arguments, tables: vec![name], is_exact: topic.is_exact, ..Output::default() }))
+        let is_exact = topic.is_exact && !topic.doubtful.contains(&export.table);
+        Ok(Some(Output { arguments, tables: vec![name], is_exact, ..Output::default() }))
     }
 
     fn figure(&self, figure: FigureName, export: &Export, topic: &Topic) -> Result<Output> {

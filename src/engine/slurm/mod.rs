@@ -109,8 +109,10 @@ impl Job {
         let work = shell_words(head.into_iter().chain(["slurm".into(), "work".into(), self.number.to_string()]));
         // Without a plugin that confines it, a task would take every core of its node.
         let threads = "[ -z \"${SLURM_CPUS_PER_TASK-}\" ] || export RAYON_NUM_THREADS=\"$SLURM_CPUS_PER_TASK\"";
-        self.write("shard.sh", &format!("#!/bin/sh\n{threads}\nexec {work} --index \"$SLURM_ARRAY_TASK_ID\"\n"))?;
-        self.write("merge.sh", &format!("#!/bin/sh\nexec {work}\n"))?;
+        let (folder, index) = (shell_words([self.folder.to_string_lossy().into()]), "\"$SLURM_ARRAY_TASK_ID\"");
+        let shard = format!("{threads}\nexec {work} --index {index} >>{folder}/shard-{index}.log 2>&1");
+        self.write("shard.sh", &format!("#!/bin/sh\n{shard}\n"))?;
+        self.write("merge.sh", &format!("#!/bin/sh\nexec {work} >>{folder}/merge.log 2>&1\n"))?;
         if let Request::Predict(request) = &self.request {
             let dataset = Dataset::find(workspace, request.dataset.as_deref())?;
             let is_on_it = |named: &serde_json::Value| request.from.is_some() && named["dataset"] == dataset.name;
@@ -126,16 +128,20 @@ impl Job {
     fn send(&mut self, shards: &[usize], mut at_work: Vec<u64>) -> Result<()> {
         let name = format!("testloom-{}", self.number);
         if !shards.is_empty() {
-            let flags = [self.resources.of_array(&ranges(shards)), vec!["--output=shard-%a.log".into()]].concat();
-            let id = scheduler::submit(&self.folder, &name, "shard.sh", flags)?;
+            let id = scheduler::submit(
+                &self.folder,
+                &name,
+                ["shard.sh", "shard-%a.log"],
+                self.resources.of_array(&ranges(shards)),
+            )?;
             self.arrays.push(id);
             at_work.push(id);
             self.save()?;
         }
         let after: String = at_work.iter().map(|id| format!(":{id}")).collect();
-        let mut flags = [self.resources.of_merge(), vec!["--output=merge.log".into()]].concat();
+        let mut flags = self.resources.of_merge();
         flags.extend((!after.is_empty()).then(|| format!("--dependency=afterany{after}")));
-        match scheduler::submit(&self.folder, &format!("{name}-merge"), "merge.sh", flags) {
+        match scheduler::submit(&self.folder, &format!("{name}-merge"), ["merge.sh", "merge.log"], flags) {
             Ok(id) => self.merges.push(id),
             Err(error) => refuse!(
                 "the merge of job {} was not submitted, though its shards were; `testloom slurm resubmit` tries again, and \

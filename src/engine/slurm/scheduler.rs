@@ -81,10 +81,13 @@ pub fn check() -> Result<()> {
     output(Command::new("sbatch").arg("--version")).map(drop)
 }
 
-/// The job runs in `folder`, so that no path is in a pattern of Slurm's, where `%` and `\` mean something.
-pub fn submit(folder: &Path, name: &str, script: &str, flags: Vec<String>) -> Result<u64> {
-    let mut command = Command::new("sbatch");
-    command.current_dir(folder).args(["--parsable", "--open-mode=append", &format!("--job-name={name}")]);
+/// `log` is a pattern of Slurm's, for its own messages. It reads the whole path as one, in which `%` can be escaped, but
+/// a backslash turns every pattern off. So scripts send their output to their logs themselves.
+pub fn submit(folder: &Path, name: &str, [script, log]: [&str; 2], flags: Vec<String>) -> Result<u64> {
+    let (mut command, place) = (Command::new("sbatch"), folder.to_string_lossy().replace('%', "%%"));
+    let log = if place.contains('\\') { "/dev/null".into() } else { format!("{place}/{log}") };
+    command.current_dir(folder).args(["--parsable", "--open-mode=append"]);
+    command.args([format!("--job-name={name}"), format!("--output={log}")]);
     let printed = output(command.args(flags).arg(script))?;
     // It is the id, and perhaps a semicolon and a cluster. A site's plugins may print lines before it.
     match printed.lines().last().and_then(|line| line.split(';').next()?.trim().parse().ok()) {

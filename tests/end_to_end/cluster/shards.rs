@@ -102,12 +102,14 @@ fn predictions_are_the_same_whatever_they_build_on() {
     crate::models::tiny_t5::write(&desk, "tiny");
     for (how, shards) in [
         ("--name near --method adapted", 4),
-        ("--name drawn --model ./tiny --temperature 1 --seed 3 --candidates 2 --max-tokens 3 --max-input 48", 2),
+        ("--name drawn --model ./tiny --temperature 1 --seed 3 --candidates 2 --max-tokens 3", 2),
         ("--name either --method hand-over --from drawn --threshold 0.7", 2),
     ] {
         both_ways(&desk, &format!("assert predict {how}"), shards);
         assert!(dump(&desk, "testloom.db", "answers") == dump(&desk, "whole.db", "answers"), "{how}");
-        check_same(&desk, "scores --columns generator,n,exact_match,input_tokens,output_tokens");
+        check_same(&desk, "scores --columns generator,n,exact_match,description");
+        let tokens = |file| dump(&desk, file, "(SELECT facts ->> 'input_tokens' FROM generators)");
+        assert_eq!(tokens("testloom.db"), tokens("whole.db"));
     }
 }
 

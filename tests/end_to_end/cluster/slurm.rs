@@ -123,7 +123,7 @@ fn on_a_real_slurm_a_killed_shard_goes_on_and_names_stay_text() {
         "d.csv",
         (0..36).map(row).fold("split,prefix,focal,summary,assertion\n".to_owned(), |all, row| all + &row),
     );
-    desk.ok("dataset import d.csv");
+    desk.ok("-w 100%a.db dataset import d.csv");
     let has_hung = std::sync::atomic::AtomicBool::new(false);
     let server = Server::start(move |request| {
         let is_late = request.body.to_string().contains("v34;");
@@ -138,23 +138,25 @@ fn on_a_real_slurm_a_killed_shard_goes_on_and_names_stay_text() {
     let asked = |text: &str| server.requests().iter().filter(|it| it.body.to_string().contains(text)).count();
     let model =
         format!("--model openai:m --endpoint {}/v1 --key-variable '' --concurrency 1 --candidates 1", server.url);
-    let job = cluster.json(&format!("slurm submit --shards 2 assert predict {model} --name '$x \"y\"'"));
+    let job = cluster.json(&format!("-w 100%a.db slurm submit --shards 2 assert predict {model} --name '$x \"y\"'"));
     eventually(|| asked("v34;") == 1);
     cluster.run(0, "scancel", &format!("--signal=KILL {}_0", job["array"]));
-    let status = cluster.ended("testloom.db");
+    let status = cluster.ended("100%a.db");
     assert_eq!(
         json!([status["done"], status["failed"], status["merge"]["state"]]),
         json!([[1], [0], "failed"]),
         "{status}"
     );
-    assert_eq!(desk.table("runs").len(), 1);
+    assert_eq!(desk.table("runs -w 100%a.db").len(), 1);
 
-    assert_eq!(cluster.json("slurm resubmit --time 9")["shards"], json!([0]));
-    assert_eq!(cluster.ended("testloom.db")["merge"]["state"], "done");
+    assert_eq!(cluster.json("-w 100%a.db slurm resubmit --time 9")["shards"], json!([0]));
+    assert_eq!(cluster.ended("100%a.db")["merge"]["state"], "done");
     assert_eq!([asked("v2;"), asked("v18;"), asked("v34;")], [1, 1, 2]);
-    let scores = &desk.table("scores")[0];
+    let scores = &desk.table("scores -w 100%a.db")[0];
     assert_eq!([&scores["generator"], &scores["n"]], ["$x \"y\"", "34"]);
-    assert!(cluster.run(1, crate::support::PROGRAM, "slurm resubmit").1.contains("nothing of job 1 has failed"));
+    assert!(
+        cluster.run(1, crate::support::PROGRAM, "-w 100%a.db slurm resubmit").1.contains("nothing of job 1 has failed")
+    );
 }
 
 #[test]

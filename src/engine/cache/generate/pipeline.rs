@@ -79,6 +79,7 @@ impl GenerateRequest {
         let (mut outcome, (input, output)) = (self.save(workspace, &funnel)?, asker.tokens()?);
         (outcome.figures["input_tokens"], outcome.figures["output_tokens"]) = (input.into(), output.into());
         outcome.figures["model"] = serde_json::json!(model.info());
+        outcome.figures["embedder"] = serde_json::json!(embedder.as_ref().map(|it| it.info()));
         outcome.message +=
             &format!("\nThe model read {} tokens and wrote {}.", grouped(input as usize), grouped(output as usize));
         outcome.inputs = inputs;
