@@ -164,6 +164,9 @@ impl Submit {
         let (path, terminal) =
             (inner.workspace.as_deref().unwrap_or(path), Terminal { json: terminal.json || inner.json });
         let (shards, resources, workspace) = (self.shards, self.resources.resources(), Workspace::open(path)?);
+        if request.arguments().iter().any(|it| it == "--spending-cap") {
+            terminal.warn(&format!("the spending cap is each shard's, so the job may spend {shards} times as much"));
+        }
         let request = allowed(request, &workspace)?;
         let job = terminal.with_progress(|progress| Job::submit(&workspace, request, (shards, resources), progress))?;
         submitted(&job, &Vec::from_iter(0..shards), path, terminal)

@@ -26,6 +26,10 @@ impl Used {
         }
     }
 
+    pub fn is_on_cpu(&self) -> bool {
+        self.device.starts_with("CPU")
+    }
+
     /// Its revision is then only the address of its server.
     pub fn is_remote(&self) -> bool {
         self.revision.contains("://")

@@ -133,6 +133,15 @@ impl Request {
     /// Downloads and builds what its shards need, so that they need no network.
     pub fn provision(&mut self, workspace: &Workspace, progress: &Progress) -> Result<()> {
         self.check(workspace)?;
+        if let Request::Search(search) = &*self
+            && search.python.is_none()
+            && search.settings.classpath.is_empty()
+            && search.origin.folder().is_some_and(|project| search.output.starts_with(project))
+        {
+            refuse!(
+                "give --output a folder outside the project, or each shard's tests make the next one build it again"
+            );
+        }
         let (models, is_python): (Vec<&ModelChoice>, _) = match &*self {
             Request::Predict(request) if request.method == Method::Model => (vec![&request.model], false),
             Request::Experiment(request) => (request.models.iter().map(|it| &it.model).collect(), false),
@@ -249,7 +258,23 @@ impl Request {
             Request::Route(request) => request.settle(workspace)?,
             Request::Search(request) => request.settle()?,
         }
-        Ok(())
+        // A shard gives way to its joined run, and what was made of it could not be made again.
+        match self.mined().map(|run| workspace.run(run)).transpose()? {
+            Some(run) if run.outcome["shard"].is_string() => {
+                refuse!("run {} is only one shard of a mining run; join its shards with `merge` first", run.id)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The mining run whose triples and labels it reads, once it is settled.
+    pub fn mined(&self) -> Option<i64> {
+        match self {
+            Request::Sample(request) => request.run,
+            Request::Dataset(request) => request.run,
+            Request::Suggest(request) => request.run,
+            _ => None,
+        }
     }
 
     fn carry_out(&self, workspace: &Workspace, run: ActiveRun, progress: &Progress) -> Result<Outcome> {

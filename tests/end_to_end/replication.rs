@@ -45,6 +45,8 @@ fn the_script_gives_the_same_tables_from_the_package_alone() {
     desk.fails("package out/p", "new or empty");
     assert_eq!(desk.read("out/p/tables/01-mine/triples.csv"), desk.ok("export triples"));
     assert_eq!(desk.read("out/p/labels/labels.csv"), desk.ok("export labels"));
+    desk.replace(crate::support::TILL, "Prints", "Shows");
+    assert!(desk.exits(0, "package later").1.contains("Till.java was written after run 1"));
     assert!(!crate::support::snapshot(&desk, "out").iter().any(|(_, bytes)| bytes.as_deref() == Some(b"secret")));
 
     std::fs::rename(desk.path("out/p"), desk.path("moved")).unwrap();
@@ -53,6 +55,7 @@ fn the_script_gives_the_same_tables_from_the_package_alone() {
     assert!(reproduce(&desk, 0, &[]).contains(&all_same));
     assert!(desk.bytes("moved/rerun/figures/03-dataset/scores.pdf").starts_with(b"%PDF"));
     assert!(!desk.path("moved/ran").exists());
+    desk.fails("mine moved", "no Java files");
 
     desk.replace(&format!("moved/data/inputs/3/{}", crate::support::TILL), "10% off", "a tenth off");
     assert!(reproduce(&desk, 1, &[]).contains("DIFFERS: tables/01-mine/triples.csv"));
@@ -67,5 +70,9 @@ fn every_study_is_packaged_and_what_may_differ_is_named() {
     let (readme, models) = (desk.read("moved/README.md"), desk.read("moved/models.csv"));
     assert!(readme.contains("behind an endpoint") && readme.contains("    /study/lend\n"), "{readme}");
     assert!(models.contains("google-t5/t5-small,df1b051c") && models.contains("ms-marco"), "{models}");
+    let script = desk.read("moved/reproduce.sh");
+    for command in script.lines().filter_map(|line| line.strip_prefix("    t ")) {
+        desk.ok(&format!("{command} --help"));
+    }
     assert!(reproduce(&desk, 0, &["--from-data"]).contains(&format!("Tables: {} the same", packed["tables"])));
 }

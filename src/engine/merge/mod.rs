@@ -10,8 +10,8 @@ mod source;
 pub use source::Source;
 
 use super::progress::Progress;
-use super::report::{count, grouped};
-use super::store::runs::Run;
+use super::report::count;
+use super::store::runs::{Run, Status};
 use super::store::{Workspace, to_json};
 use super::{Error, Result};
 use links::Links;
@@ -29,8 +29,8 @@ pub struct Merged {
     /// Runs and shards that were here already.
     pub known: usize,
     pub labels: usize,
-    /// Labels that were passed over, since their labeller has a later one here.
-    pub outdated: usize,
+    /// Items that one labeller judged on both sides, differently.
+    pub conflicts: usize,
     pub warnings: Vec<String>,
     /// What each joined run found.
     #[serde(skip)]
@@ -39,7 +39,7 @@ pub struct Merged {
 
 impl Merged {
     pub fn message(&self) -> String {
-        let mut message = match (self.runs.len(), self.labels) {
+        let message = match (self.runs.len(), self.labels) {
             (0, 0) => format!("There is nothing new in {}.", count(self.files, "file")),
             (runs, labels) => {
                 format!(
@@ -50,9 +50,6 @@ impl Merged {
                 )
             }
         };
-        if self.outdated > 0 {
-            message += &format!(" Labels passed over for a later one here: {}.", grouped(self.outdated));
-        }
         self.findings.iter().fold(message, |message, finding| format!("{message}\n{finding}"))
     }
 }
@@ -60,11 +57,11 @@ impl Merged {
 /// Adds the finished runs and the labels that the workspace lacks, and joins the shards of which it then has all. If
 /// anything fails, nothing is changed.
 pub fn merge(workspace: &Workspace, sources: &[Source], progress: &Progress) -> Result<Merged> {
-    let sources: Vec<_> = sources.iter().filter(|source| source.path != workspace.path()).collect();
+    let (files, sources) = (sources.len(), Vec::from_iter(sources.iter().filter(|it| it.path != workspace.path())));
     workspace.write(|_| {
         let here = source::entries(workspace)?;
         let known = here.iter().flat_map(|it| it.origins.iter().map(|origin| (origin.clone(), it.run.id))).collect();
-        let merged = Merged { files: sources.len(), ..Merged::default() };
+        let merged = Merged { files, ..Merged::default() };
         let shards = here.iter().filter(|it| !it.shard.is_whole()).map(|it| it.run.id).collect();
         let mut merger = Merger { workspace, progress, known, shards, merged };
         let groups = shards::complete(&here, &sources, &mut merger)?;
@@ -78,8 +75,23 @@ pub fn merge(workspace: &Workspace, sources: &[Source], progress: &Progress) -> 
         for group in &groups {
             group.join(&mut merger, &progress.part(share * group.len() as f64))?;
         }
+        merger.merged.warnings.extend(displaced(&here, &workspace.runs()?));
         Ok(merger.merged)
     })
+}
+
+/// Commands read the run of a kind with the highest number, which after a merge need not be the latest.
+fn displaced(before: &[Entry], now: &[Run]) -> Vec<String> {
+    let warning = |kind: &str| {
+        let was = before.iter().rfind(|it| it.run.kind == kind && it.shard.is_whole())?;
+        let is = now
+            .iter()
+            .find(|it| it.kind == kind && it.id > before[before.len() - 1].run.id && it.status == Status::Done)?;
+        (is.started < was.run.started && is.inputs != was.run.inputs).then(|| {
+            format!("commands now read the {kind} run {} unless told, though run {} began later", is.id, was.run.id)
+        })
+    };
+    ["mine", "dataset", "queries", "metrics", "suite", "experiment"].into_iter().filter_map(warning).collect()
 }
 
 struct Merger<'a> {
@@ -93,10 +105,11 @@ struct Merger<'a> {
 }
 
 impl Merger<'_> {
-    /// A shard is here if its joined run is, but not the other way round.
+    /// A shard is here if a run that joins it is. Two runs that share a shard are not therefore the same.
     fn find(&self, entry: &Entry) -> Option<i64> {
-        let mut runs = entry.origins.iter().filter_map(|origin| self.known.get(origin).copied());
-        runs.find(|run| !(entry.shard.is_whole() && self.shards.contains(run)))
+        let mut own =
+            entry.origins.iter().filter(|origin| origin.starts_with(source::OF_SHARD) != entry.shard.is_whole());
+        own.find_map(|origin| self.known.get(origin).copied())
     }
 
     /// Notes that `run` has the entry's rows. A shard that had some of them gives way.
@@ -123,9 +136,8 @@ impl Merger<'_> {
         self.progress.set_activity(&format!("Merging {}", source.path.display()));
         let (from, to) = (&source.open()?, self.workspace);
         let copier = copy::Copier { from, to, progress: self.progress };
-        // A place in the log of labels holds only where the log becomes a copy of the file's.
-        let (is_same_log, last_run) = (to.last_label()? == 0, rows::last_id(to, "runs")?);
-        labels::add(from, to, source.last_label, &mut self.merged)?;
+        let (alike, last_run) =
+            (labels::add((from, &source.path), to, source.last_label, &mut self.merged)?, rows::last_id(to, "runs")?);
         self.merged.warnings.extend(source.unfinished());
         for entry in source.entries.iter().filter(|entry| !is_apart(entry)) {
             if let Some(id) =
@@ -135,7 +147,7 @@ impl Merger<'_> {
                 self.remember(entry, id)?;
                 continue;
             }
-            let mut run = Run { labels: entry.run.labels.filter(|_| is_same_log), ..entry.run.clone() };
+            let mut run = Run { labels: entry.run.labels.filter(|&last| last <= alike), ..entry.run.clone() };
             run.id = self.record(&run)?;
             self.shards.extend(Some(run.id).filter(|_| !entry.shard.is_whole()));
             self.remember(entry, run.id)?;

@@ -13,6 +13,7 @@ use crate::engine::error::refuse;
 use crate::engine::mining::{self, MineRequest};
 use crate::engine::progress::Progress;
 use crate::engine::provenance::Used;
+use crate::engine::report::listed;
 use crate::engine::run::{Outcome, Request};
 use crate::engine::search::{self, record::State};
 use crate::engine::shard;
@@ -60,48 +61,67 @@ fn without_local(value: &Value) -> Value {
     }
 }
 
-/// The commands of which every shard is at hand, the oldest first. It warns of the others.
+/// The fields in which two requests differ.
+fn differences(a: &Value, b: &Value) -> Vec<String> {
+    let fields = a.as_object().into_iter().flatten().filter(|(key, value)| b[key] != **value);
+    fields
+        .flat_map(|(key, value)| if value.is_object() { differences(value, &b[key]) } else { vec![key.clone()] })
+        .collect()
+}
+
+/// The commands of which every shard is at hand, and not all have been joined, the oldest first. It warns of those that
+/// lack a shard.
 pub fn complete<'a>(here: &'a [Entry], sources: &[&'a Source], merger: &mut Merger) -> Result<Vec<Group<'a>>> {
-    let mut seen = FxHashSet::default();
     let theirs = sources.iter().flat_map(|&it| it.entries.iter().map(move |entry| Piece { source: Some(it), entry }));
+    let pieces = here.iter().map(|entry| Piece { source: None, entry }).chain(theirs);
     // A file may hold the joined run of shards that another still has.
-    let whole = theirs.clone().filter(|it| it.entry.shard.is_whole());
-    let joined: FxHashSet<_> = whole.flat_map(|it| &it.entry.origins).collect();
-    let new = theirs.filter(|it| merger.find(it.entry).is_none() && seen.insert(&it.entry.origins[0]));
-    let mut commands = FxHashMap::<_, BTreeMap<usize, Vec<Piece>>>::default();
-    for piece in here.iter().map(|entry| Piece { source: None, entry }).chain(new) {
+    let joined: FxHashSet<_> =
+        pieces.clone().filter(|it| it.entry.shard.is_whole()).flat_map(|it| &it.entry.origins).collect();
+    let is_new = |piece: &Piece| !piece.entry.origins.iter().any(|origin| joined.contains(origin));
+    let (mut commands, mut seen) = (FxHashMap::<_, BTreeMap<usize, Vec<Piece>>>::default(), FxHashSet::default());
+    for piece in pieces.filter(|it| !it.entry.shard.is_whole()) {
         let Entry { run, shard, origins } = piece.entry;
-        if !shard.is_whole() && !origins.iter().any(|origin| joined.contains(origin)) {
-            let command = (without_local(&run.request).to_string(), shard.count());
+        if !origins.iter().any(|origin| seen.contains(origin)) {
+            let command = (without_local(&run.request), shard.count());
             commands.entry(command).or_default().entry(shard.index()).or_default().push(piece);
         }
+        seen.extend(origins);
     }
     let mut commands: Vec<_> = commands.into_iter().collect();
     commands.sort_by_key(|(_, shards)| shards.values().flatten().map(|it| it.entry.run.started).min());
-    let mut groups = Vec::new();
-    for ((_, count), shards) in commands {
+    let (mut groups, mut lacking) = (Vec::new(), Vec::new());
+    for ((request, count), shards) in commands {
         let missing: Vec<_> = (0..count).filter(|index| !shards.contains_key(index)).collect();
-        if let Some(one) = shards.values().flatten().next().filter(|_| !missing.is_empty()) {
-            merger.merged.warnings.push(format!(
-                "a run of kind {} still lacks {} of {count}; until then its shards are separate runs, each with a part \
-                 of the rows. Shards join only if their commands are alike",
-                one.entry.run.kind,
-                shard::named(&missing),
-            ));
-            continue;
-        }
         let mut group = Group { pieces: Vec::new(), replaced: Vec::new() };
         for mut runs in shards.into_values() {
             runs.sort_by_key(|it| it.entry.run.finished);
             group.pieces.extend(runs.pop());
-            group.replaced.extend(runs.iter().filter(|it| it.source.is_some()).map(|it| it.entry));
+            group.replaced.extend(runs.iter().filter(|it| it.source.is_some() && is_new(it)).map(|it| it.entry));
+        }
+        if !group.pieces.iter().any(is_new) {
+            continue;
+        }
+        if !missing.is_empty() {
+            lacking.push((request, count, missing));
+            continue;
         }
         if !group.replaced.is_empty() {
             let indexes: Vec<_> = group.replaced.iter().map(|it| it.shard.index()).collect();
             merger.merged.warnings.push(format!("{} ran more than once, and the last counts", shard::named(&indexes)));
         }
-        group.check()?;
+        merger.merged.warnings.extend(group.check()?);
         groups.push(group);
+    }
+    for (request, count, missing) in &lacking {
+        let other = lacking.iter().find(|it| it.1 == *count && it.0 != *request && it.0["kind"] == request["kind"]);
+        let unlike =
+            other.map(|it| format!(". Other shards differ from these in {}", listed(&differences(request, &it.0))));
+        merger.merged.warnings.push(format!(
+            "a {} run still lacks {} of {count}; until then its shards are separate runs, each with a part of the rows{}",
+            request["kind"].as_str().unwrap_or_default(),
+            shard::named(missing),
+            unlike.unwrap_or_default()
+        ));
     }
     Ok(groups)
 }
@@ -124,9 +144,9 @@ impl<'a> Group<'a> {
         self.pieces.iter().map(|it| &it.entry.run)
     }
 
-    /// Shards that dealt different lists would leave gaps between them, or do a thing twice.
-    fn check(&self) -> Result<()> {
-        let (first, mut revisions) = (&self.pieces[0].entry.run, FxHashMap::default());
+    /// Shards that dealt different lists would leave gaps between them, or do a thing twice. Gives any warning.
+    fn check(&self) -> Result<Option<String>> {
+        let (first, mut models, mut warning) = (&self.pieces[0].entry.run, FxHashMap::default(), None);
         for (index, run) in self.runs().enumerate() {
             if run.version != first.version {
                 refuse!(
@@ -143,16 +163,22 @@ impl<'a> Group<'a> {
                 );
             }
             for model in Used::all_in(&run.outcome).into_iter().filter(|it| !it.is_remote()) {
-                let (other, revision) = revisions.entry(model.name.clone()).or_insert((index, model.revision.clone()));
-                if *revision != model.revision {
+                let (other, earlier) = models.entry(model.name.clone()).or_insert((index, model.clone()));
+                if earlier.revision != model.revision {
                     refuse!(
                         "nothing was merged: shards {other} and {index} used different revisions of {}",
                         model.name
                     );
                 }
+                if (earlier.is_on_cpu(), &earlier.precision) != (model.is_on_cpu(), &model.precision) {
+                    warning = Some(format!(
+                        "shard {other} ran {} in {} on {}, and shard {index} in {} on {}; the run records the first",
+                        model.name, earlier.precision, earlier.device, model.precision, model.device
+                    ));
+                }
             }
         }
-        Ok(())
+        Ok(warning)
     }
 
     pub fn join(&self, merger: &mut Merger, progress: &Progress) -> Result<()> {
@@ -221,7 +247,7 @@ impl<'a> Group<'a> {
         progress: &Progress,
     ) -> Result<Outcome> {
         let (dataset, mut parts) = (Dataset::find(to, request.dataset.as_deref())?, Vec::new());
-        if dataset.hash != run.inputs {
+        if !run.inputs.starts_with(&dataset.hash) {
             refuse!(
                 "nothing was merged: the shards answered another dataset than the {} of this workspace",
                 dataset.name

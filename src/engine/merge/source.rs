@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 const UPGRADED: &str = "upgraded.db";
+/// What the origin of a shard begins with.
+pub(super) const OF_SHARD: &str = "shard ";
 
 /// A finished run.
 pub(super) struct Entry {
@@ -30,9 +32,11 @@ pub(super) fn entries(workspace: &Workspace) -> Result<Vec<Entry>> {
     }
     let entry = |run: Run| {
         let own = format!("{} {} {} {:?}", run.kind, run.request, run.started, run.finished);
-        let mut origins = vec![blake3::hash(own.as_bytes()).to_hex()[..32].to_owned()];
+        let shard = Request::of(&run)?.shard();
+        let mark = if shard.is_whole() { "" } else { OF_SHARD };
+        let mut origins = vec![format!("{mark}{}", &blake3::hash(own.as_bytes()).to_hex()[..32])];
         origins.extend(earlier.remove(&run.id).unwrap_or_default());
-        Ok(Entry { shard: Request::of(&run)?.shard(), run, origins })
+        Ok(Entry { shard, run, origins })
     };
     workspace.runs()?.into_iter().rev().filter(|run| run.status == Status::Done).map(entry).collect()
 }
@@ -61,9 +65,9 @@ impl Source {
         Ok(sources)
     }
 
-    fn check(path: &Path) -> Result<Self> {
+    pub fn check(path: &Path) -> Result<Self> {
         let path = path.canonicalize().map_err(Error::at(path))?;
-        let (file, format) = Workspace::inspected(&path)?;
+        let (file, format) = Workspace::inspected(&path).map_err(blame(&path))?;
         if format == 0 {
             refuse!("{} is empty, and no workspace", path.display());
         }
@@ -93,6 +97,10 @@ impl Source {
     pub fn only(mut self, is_wanted: impl Fn(&Run) -> bool) -> Self {
         self.entries.retain(|entry| is_wanted(&entry.run));
         self
+    }
+
+    pub fn without_labels(self) -> Self {
+        Self { last_label: 0, ..self }
     }
 
     /// Leaves out all but the log of labels, as far as the entry with this id.

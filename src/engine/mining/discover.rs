@@ -1,6 +1,7 @@
 //! Finds the projects under a folder, and the Java files of each.
 
 use crate::engine::java::parse::{MAX_FILE_BYTES, Refusal};
+use crate::engine::store::is_workspace;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -128,7 +129,9 @@ fn wanted(root: &Path, entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     // What a link inside the tree points to is met under its own name.
     let is_alias = entry.path_is_symlink() && fs::canonicalize(entry.path()).is_ok_and(|to| to.starts_with(root));
-    !(name.starts_with('.') || is_build_output(entry.path()) || is_alias)
+    // A replication package holds copies of projects.
+    let is_packaged = ["data", "rerun"].contains(&&*name) && is_workspace(&entry.path().join("workspace.db"));
+    !(name.starts_with('.') || is_build_output(entry.path()) || is_alias || is_packaged)
 }
 
 pub fn is_build_output(path: &Path) -> bool {

@@ -5,6 +5,7 @@ use crate::engine::mining::{BUILD_FILES, is_build_output, java_files};
 use crate::engine::progress::Progress;
 use crate::engine::report::size;
 use crate::engine::run::Request;
+use crate::engine::store::is_workspace;
 use crate::engine::store::runs::Run;
 use crate::engine::{Error, Result};
 use serde_json::Value;
@@ -32,6 +33,8 @@ pub struct Inputs<'a> {
     /// The paths in the package of what was read, and of what was written.
     read: BTreeMap<PathBuf, String>,
     written: BTreeMap<PathBuf, String>,
+    /// All that any run wrote to.
+    outputs: Vec<PathBuf>,
     /// Those that the script has to make: an archive or a repository would drop them, being empty.
     pub folders: BTreeSet<String>,
     /// What the script needs that is not in the package.
@@ -70,8 +73,9 @@ impl<'a> Inputs<'a> {
             (path, place)
         };
         let read = paths.into_iter().enumerate().map(place).filter(|_| copies).collect();
+        let outputs = runs.iter().filter_map(|run| Some(run.request["output"].as_str()?.into())).collect();
         let builds_mined = runs.iter().any(|run| run.kind == "verify");
-        Self { root, workspace, builds_mined, progress, bytes, read, written, folders, outside, warnings }
+        Self { root, workspace, builds_mined, progress, bytes, read, written, outputs, folders, outside, warnings }
     }
 
     /// Whether the text begins with a path that is another when the script is run.
@@ -134,6 +138,19 @@ impl<'a> Inputs<'a> {
             true => self.all_of(path),
             false => vec![path.into()],
         };
+        let is_newer = |file: &&PathBuf| {
+            let modified =
+                file.metadata().and_then(|it| it.modified()).ok().and_then(|it| jiff::Timestamp::try_from(it).ok());
+            let is_output = self.outputs.iter().any(|output| file.starts_with(output));
+            !is_output && file.is_file() && modified.is_some_and(|time| time.as_millisecond() > run.started)
+        };
+        if let Some(file) = files.iter().find(is_newer) {
+            self.warnings.push(format!(
+                "{} was written after run {} began, so its tables may differ",
+                file.display(),
+                run.id
+            ));
+        }
         for file in files {
             self.progress.check()?;
             let within = file.strip_prefix(path).ok().filter(|rest| !rest.as_os_str().is_empty());
@@ -157,8 +174,9 @@ impl<'a> Inputs<'a> {
         let is_wanted = |entry: &DirEntry| {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
             let is_ours = path.to_string_lossy().starts_with(&*self.workspace.to_string_lossy())
-                || self.written.contains_key(path)
-                || path.join(super::WORKSPACE).exists();
+                || path.join(super::WORKSPACE).exists()
+                || is_workspace(path)
+                || name.ends_with(".safetensors");
             let is_hidden = name.starts_with('.') && ![".mvn", ".git"].contains(&&*name);
             let is_installed = is_build_output(path) || name == "__pycache__" || path.join("pyvenv.cfg").exists();
             let is_in_git = path.parent().is_some_and(|it| it.ends_with(".git"));

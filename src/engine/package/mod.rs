@@ -109,10 +109,15 @@ impl Package {
         }
         let runs: Vec<_> = workspace.runs()?.into_iter().rev().collect();
         let mut inputs = Inputs::new(root, original, self.inputs, &runs, progress);
-        let mut steps = Vec::new();
+        let (mut steps, first_label) = (Vec::new(), workspace.label_log(0)?.iter().map(|it| it.1.time).min());
         for run in runs {
             let (request, models) = (inputs.relocated(&run)?, models(workspace, &run)?);
-            steps.push(Step { doubt: doubt(&request, &models), run, request, models });
+            steps.push(Step {
+                doubt: doubt(&request, &models).or(unknown_labels(&run, &request, first_label)),
+                run,
+                request,
+                models,
+            });
         }
         spread_doubt(workspace, &mut steps)?;
         progress.advance(0.2);
@@ -168,9 +173,19 @@ fn doubt(request: &Request, models: &[Used]) -> Option<&'static str> {
         Request::Search(it) if it.recipe.model.is_some() => Some("its hints arrive when the model is done"),
         Request::Route(_) => Some("its choices may rest on measured times"),
         _ if request.arguments().iter().any(|it| it == "--endpoint") => Some("it asks a model behind an endpoint"),
-        _ if models.iter().any(|it| !it.device.is_empty() && !it.device.starts_with("CPU")) => Some("it ran on a GPU"),
+        _ if models.iter().any(|it| !it.device.is_empty() && !it.is_on_cpu()) => Some("it ran on a GPU"),
         _ => None,
     }
+}
+
+/// The script can only guess those by their times.
+fn unknown_labels(run: &Run, request: &Request, first_label: Option<i64>) -> Option<&'static str> {
+    let reads_labels = match request {
+        Request::Sample(sample) => sample.filter.follows_labels(),
+        other => other.mined().is_some(),
+    };
+    (reads_labels && run.labels.is_none() && first_label.is_some_and(|time| time <= run.started))
+        .then_some("which labels it saw is not recorded")
 }
 
 /// What is made of a doubtful run's results is doubtful too.
@@ -187,6 +202,9 @@ fn spread_doubt(workspace: &Workspace, steps: &mut [Step]) -> Result<()> {
         let uses_answers = step.run.kind == "verify" || request["from"].is_string();
         let is_needed = |other: &Run| match &*other.kind {
             "generate" | "negatives" => set.is_some() && other.outcome["set"].as_str() == set,
+            "dataset" => {
+                subject(&step.run).is_some() && other.outcome["dataset"].as_str() == subject(&step.run).as_deref()
+            }
             _ => uses_answers && subject(other) == subject(&step.run),
         };
         if earlier.iter().any(|other| other.doubt.is_some() && is_needed(&other.run)) {

@@ -34,7 +34,7 @@ pub fn text(workspace: &Workspace, steps: &[Step], inputs: &Inputs, outputs: &[O
     };
     for Step { run, request, .. } in steps {
         // These read verdicts or corrections, and must see those that there were then.
-        if ["sample", "dataset", "suggest"].contains(&&*run.kind) {
+        if request.mined().is_some() {
             let by_time = || log.iter().take_while(|(_, label)| label.time <= run.started).last().map_or(0, |it| it.0);
             text += &labels_to(run.labels.unwrap_or_else(by_time));
         }

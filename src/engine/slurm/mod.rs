@@ -117,6 +117,7 @@ impl Job {
             let dataset = Dataset::find(workspace, request.dataset.as_deref())?;
             let is_on_it = |named: &serde_json::Value| request.from.is_some() && named["dataset"] == dataset.name;
             let source = Source::trusted(workspace)?
+                .without_labels()
                 .only(|run| run.id == dataset.run || is_on_it(&run.request) || is_on_it(&run.request["train"]));
             merge::merge(&Workspace::open(&self.folder.join(SEED))?, &[source], progress)?;
         }

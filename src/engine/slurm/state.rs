@@ -73,9 +73,7 @@ fn cause(log: &str) -> String {
         line("slurmstepd").or(line("error")).or(last.lines().last().filter(|_| !log.contains(super::work::BEGINS)));
     match line {
         Some(line) => line.trim_start_matches("error: ").into(),
-        None if log.is_empty() => {
-            "it was cancelled before it began, or its node cannot write to the job's folder".into()
-        }
+        None if log.is_empty() => "it never began, or its node cannot write to the job's folder".into(),
         None => "it was killed, and left no message".into(),
     }
 }

@@ -8,12 +8,18 @@ use crate::engine::report::write_atomically;
 use crate::engine::run::{self, Outcome, Request};
 use crate::engine::shard::{self, Shard};
 use crate::engine::store::runs::Status;
-use crate::engine::store::{Workspace, iso_time, now};
+use crate::engine::store::{Workspace, is_in_use, iso_time, now};
 use crate::engine::{Error, Result};
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 /// A log is appended to, and this starts each try's part of it.
 pub const BEGINS: &str = "Begun at ";
+
+/// How long the merge waits for the workspace to be closed.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 impl Job {
     pub fn opening_line() -> String {
@@ -28,7 +34,7 @@ impl Job {
         let (shard, path) = (Shard::new(index, self.shards).map_err(Error::Input)?, self.file(Some(index), "db"));
         let seed = self.folder.join(SEED);
         if seed.exists() && !path.exists() {
-            write_atomically(&path, |out| Ok(std::io::copy(&mut std::fs::File::open(&seed)?, out)?))?;
+            write_atomically(&path, |out| Ok(std::io::copy(&mut fs::File::open(&seed)?, out)?))?;
         }
         let (workspace, request) = (Workspace::open(&path)?, self.request.clone().with_shard(shard));
         let is_ours = |other: Request| other.arguments() == request.arguments();
@@ -50,8 +56,34 @@ impl Job {
         if !missing.is_empty() {
             refuse!("nothing was merged, since {} did not finish", shard::named(&missing));
         }
-        let files: Vec<_> = (0..self.shards).map(|index| self.file(Some(index), "db")).collect();
-        let merged = merge::merge(&Workspace::open(workspace)?, &Source::check_all(&files, progress)?, progress)?;
+        let sources =
+            (0..self.shards).map(|index| progress.check().map(|()| self.checked(index))).collect::<Result<Vec<_>>>()?;
+        let sources = sources.into_iter().collect::<Result<Vec<_>>>()?;
+        // SQLite cannot keep two hosts apart, and labels that are being written on another could be lost.
+        let (workspace, began) = (workspace.canonicalize().map_err(Error::at(workspace))?, Instant::now());
+        while is_in_use(&workspace) {
+            if began.elapsed() > PATIENCE {
+                refuse!(
+                    "nothing was merged, since {} is open; close it, or after a crash run `doctor` on it",
+                    workspace.display()
+                );
+            }
+            progress.check()?;
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        let merged = merge::merge(&Workspace::open(&workspace)?, &sources, progress)?;
         self.write("merge.done", &merged.message()).map(|()| merged)
+    }
+
+    /// A shard whose file is damaged or gone has failed after all. What is left of it is set aside.
+    fn checked(&self, index: usize) -> Result<Source> {
+        let file = |extension| self.file(Some(index), extension);
+        Source::check(&file("db")).inspect_err(|error| {
+            for ending in ["db", "db-wal", "db-shm"] {
+                _ = fs::rename(file(ending), self.file(Some(index), &format!("damaged.{ending}")));
+            }
+            _ = fs::remove_file(file("done"));
+            _ = fs::File::options().append(true).open(file("log")).and_then(|mut log| writeln!(log, "error: {error}"));
+        })
     }
 }

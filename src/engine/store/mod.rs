@@ -252,6 +252,18 @@ fn sidecar(workspace: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// By its header alone.
+pub fn is_workspace(path: &Path) -> bool {
+    let mut header = [0; 72];
+    let read = |mut file: std::fs::File| std::io::Read::read_exact(&mut file, &mut header);
+    path.is_file() && std::fs::File::open(path).and_then(read).is_ok() && header[68..] == APPLICATION_ID.to_be_bytes()
+}
+
+/// Whether a program on any host has it open, or crashed while it had.
+pub fn is_in_use(workspace: &Path) -> bool {
+    sidecar(workspace, "shm").exists()
+}
+
 /// Where the Slurm jobs of a workspace have a folder each.
 pub fn jobs_folder(workspace: &Path) -> PathBuf {
     sidecar(workspace, "jobs")

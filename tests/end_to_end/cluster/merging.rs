@@ -24,7 +24,9 @@ fn two_labellers_files_join_in_either_direction() {
 
     let other = desk.bytes("other.db");
     let merged = desk.json("merge other.db third.db");
-    assert_eq!(json!([merged["runs"], merged["labels"], merged["outdated"]]), json!([[], 4, 1]));
+    assert_eq!(json!([merged["runs"], merged["labels"], merged["conflicts"]]), json!([[], 5, 1]));
+    assert!(merged["warnings"][0].as_str().unwrap().ends_with(&keys[3]), "{merged}");
+    assert!(column(&desk.table("label-history --by first"), "verdict").contains(&"unsure"));
     assert!(desk.bytes("other.db") == other && !desk.path("other.db-wal").exists());
     assert_eq!(desk.json("report")["disagreements"], 1);
     assert_eq!(column(&desk.table("triples --by first"), "verdict")[..4], ["correct"; 4]);
@@ -37,6 +39,23 @@ fn two_labellers_files_join_in_either_direction() {
     };
     assert_eq!(sorted("other.db"), sorted("testloom.db"));
     assert_eq!(desk.json("merge other.db")["labels"], 0);
+}
+
+#[test]
+fn files_agree_after_a_tie_and_an_older_run_is_said_to_be_the_default() {
+    let (desk, keys) = Desk::mined();
+    desk.write("other.db", desk.bytes("testloom.db"));
+    for (file, verdict) in [("testloom.db", "correct"), ("other.db", "incorrect")] {
+        desk.write("l.csv", format!("key,verdict,time\n{},{verdict},2020-01-01T00:00:00Z\n", keys[0]));
+        desk.ok(&format!("-w {file} import labels l.csv --by first"));
+    }
+    desk.write("copy.db", desk.bytes("testloom.db"));
+    desk.ok("merge other.db");
+    desk.ok("-w other.db merge copy.db");
+    assert_eq!(desk.ok("export labels"), desk.ok("-w other.db export labels"));
+
+    desk.ok("-w later.db mine --sample");
+    assert!(desk.exits(0, "-w later.db merge copy.db").1.contains("now read the mine run 2"));
 }
 
 #[test]

@@ -71,6 +71,35 @@ fn shards_join_when_the_last_arrives_and_give_way_to_their_run() {
 }
 
 #[test]
+fn a_shard_that_is_run_again_makes_a_new_run_with_the_others() {
+    let desk = Desk::empty();
+    projects(&desk, "repos");
+    both_ways(&desk, "mine repos", 2);
+    desk.fails("-w s0.db sample --size 1", "only one shard");
+    desk.replace("repos/a/src/test/java/a/EchoTest.java", "echo(1)", "echo(71)");
+    desk.ok("-w s0.db mine repos --shard 0/2");
+    desk.write("stale.db", desk.bytes("testloom.db"));
+    assert_eq!(desk.json("merge s0.db s1.db")["joined"], json!([2]));
+    assert_eq!(desk.json("-w stale.db merge testloom.db")["runs"], json!([2]));
+    assert_eq!(desk.json("-w stale.db merge s0.db s1.db")["runs"], json!([]));
+    assert_eq!([desk.table("triples -w stale.db").len(), desk.keys("-w stale.db --search 71").len()], [10, 1]);
+}
+
+#[test]
+fn shards_that_built_on_different_generators_or_are_named_apart_do_not_join() {
+    let desk = crate::generators::desk();
+    desk.write("s1.db", desk.bytes("testloom.db"));
+    for (index, file, method) in [(0, "testloom.db", "adapted"), (1, "s1.db", "retrieval")] {
+        desk.ok(&format!("-w {file} assert predict --name base --method {method}"));
+        desk.ok(&format!("-w {file} assert predict --name n{index} --shard {index}/2"));
+    }
+    assert!(desk.exits(0, "-w all.db merge testloom.db s1.db").1.contains("differ from these in name"));
+    desk.ok("assert predict --method filtered --from base --shard 0/2");
+    desk.ok("-w s1.db assert predict --method filtered --from base --shard 1/2");
+    desk.fails("merge s1.db", "different inputs");
+}
+
+#[test]
 fn shards_that_dealt_different_projects_are_refused() {
     let desk = Desk::empty();
     projects(&desk, "repos");

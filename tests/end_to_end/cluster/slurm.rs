@@ -149,9 +149,12 @@ fn on_a_real_slurm_a_killed_shard_goes_on_and_names_stay_text() {
     );
     assert_eq!(desk.table("runs -w 100%a.db").len(), 1);
 
+    desk.write("100%a.db-jobs/1/shard-1.db", "It was overwritten.");
     assert_eq!(cluster.json("-w 100%a.db slurm resubmit --time 9")["shards"], json!([0]));
+    assert_eq!(cluster.ended("100%a.db")["failed"], json!([1]));
+    assert_eq!(cluster.json("-w 100%a.db slurm resubmit")["shards"], json!([1]));
     assert_eq!(cluster.ended("100%a.db")["merge"]["state"], "done");
-    assert_eq!([asked("v2;"), asked("v18;"), asked("v34;")], [1, 1, 2]);
+    assert_eq!([asked("v2;"), asked("v18;"), asked("v34;")], [1, 2, 2]);
     let scores = &desk.table("scores -w 100%a.db")[0];
     assert_eq!([&scores["generator"], &scores["n"]], ["$x \"y\"", "34"]);
     assert!(

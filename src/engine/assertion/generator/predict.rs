@@ -149,7 +149,13 @@ impl PredictRequest {
             Method::Reranked => self.rerank(workspace, &mut sheet, progress)?,
             Method::Retrieval | Method::Adapted | Method::HandOver => self.retrieve(workspace, &mut sheet, progress)?,
         }
-        sheet.outcome()
+        let mut inputs = sheet.dataset.hash.clone();
+        // Shards join only if their inputs agree, and two workspaces may each have a generator of this name.
+        if let Some(from) = self.from.as_ref().filter(|_| !self.shard.is_whole()) {
+            let answers = Generator::find(workspace, &sheet.dataset, from)?.answers(workspace)?;
+            inputs += &format!(" {}", blake3::hash(format!("{answers:?}").as_bytes()));
+        }
+        Ok(Outcome { inputs, ..sheet.outcome()? })
     }
 
     /// The outcome of a run whose answers came from its shards.
