@@ -78,7 +78,8 @@ pub fn distance(expected: &str, predicted: &str) -> usize {
     if text::same(expected, predicted) {
         return 0;
     }
-    strsim::generic_levenshtein(&lexemes(expected), &lexemes(predicted))
+    // Left to infer these types, the compiler overflows on macOS, in an `IntoIterator` of objc2 that refers to itself.
+    strsim::generic_levenshtein::<Vec<_>, Vec<_>, _, _>(&lexemes(expected), &lexemes(predicted))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
