@@ -25,6 +25,7 @@ impl Group {
         Ok(Self(None))
     }
 
+    #[cfg(unix)]
     pub fn id(&self) -> u32 {
         self.0.as_ref().map_or(0, Child::id)
     }

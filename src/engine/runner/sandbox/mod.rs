@@ -1,5 +1,8 @@
 //! Starts a program that can write only in its scratch folder, and has no network and none of the user's environment.
 
+// Where there is no sandbox, what describes one goes unused.
+#![cfg_attr(not(any(target_os = "linux", target_os = "macos")), allow(dead_code, unused_variables))]
+
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(any(target_os = "macos", test))]
