@@ -82,6 +82,8 @@ jobs:
           [[ $RUNNER_OS != Windows ]] || program+=.exe
           mkdir -p dist "$NAME/completions"
           cp "$program" LICENSE README.md "$NAME"
+          # The licence of the embedded fonts asks to travel with them.
+          cp "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/damascene-fonts-*/fonts/LICENSE-*.txt "$NAME"
           "$program" completions bash >"$NAME/completions/testloom.bash"
           "$program" completions zsh >"$NAME/completions/_testloom"
           "$program" completions fish >"$NAME/completions/testloom.fish"

@@ -140,7 +140,7 @@ impl<'a> Course<'a> {
                 self.record.plateaus.push(Plateau { from: self.last_gain, to: None, hint: None });
             }
             if let Some(open) = line {
-                if open.round.is_none() && (is_model_only || is_stuck) {
+                if open.round.is_none() && (is_model_only || is_stuck) && !self.is_over() {
                     self.ask(open);
                 }
                 self.listen(open, executor)?;

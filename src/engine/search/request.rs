@@ -282,8 +282,13 @@ fn summary(record: &Record, with_seed: bool) -> String {
         percent(export.mutants.and_then(|it| it.share()), "mutants"),
     ];
     let won = record.hints.iter().map(|it| it.won.len()).sum::<usize>();
-    let hints = (!record.hints.is_empty())
-        .then(|| format!(" and {}, which won {won} branches", count(record.hints.len(), "hint")));
+    let hints = (!record.hints.is_empty()).then(|| {
+        format!(
+            " and {}, which won {won} {}",
+            count(record.hints.len(), "hint"),
+            if won == 1 { "branch" } else { "branches" }
+        )
+    });
     format!(
         "{name}: {}, with {}, after {} executions{}.\n  {}",
         scores.into_iter().flatten().collect::<Vec<_>>().join(", "),
