@@ -128,7 +128,7 @@ fn mine_each<'i>(
     pool.in_place_scope_fifo(|scope| {
         let mut starts = inputs.iter().map(|input| {
             let (sender, receiver) = mpsc::channel();
-            scope.spawn_fifo(move |_| _ = sender.send(project::mine(input, preset, progress, share)));
+            scope.spawn_fifo(move |_| _ = sender.send(or_skipped(|| project::mine(input, preset, progress, share))));
             (input, receiver)
         });
         let mut under_way: VecDeque<_> = starts.by_ref().take(pool.current_num_threads() + 1).collect();
@@ -140,6 +140,17 @@ fn mine_each<'i>(
         }
         Ok(())
     })
+}
+
+/// Among thousands of projects one may meet a defect of ours, which must not keep the run from ever finishing.
+fn or_skipped(mine: impl FnOnce() -> Result<Mined>) -> Result<Mined> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(mine)) {
+        Ok(mined) => mined,
+        Err(_) => {
+            let reason = "the whole project, since it met a defect in testloom; please report that".into();
+            Ok(Mined { skipped: vec![Skipped { path: String::new(), reason }], ..Mined::default() })
+        }
+    }
 }
 
 pub fn outcome(workspace: &Workspace, run: i64, request: &MineRequest) -> Result<Outcome> {

@@ -49,7 +49,8 @@ pub fn candidates(suite: &Suite, test: MethodId, trace: &Trace) -> Vec<Candidate
         let is_tested = rank == 0 || (it.params_named >= best && also_tested(index, it, primary));
         candidates.push(candidate(index, it, has_link && is_tested));
     }
-    for rival in primary.call.rivals.iter().filter(|&&rival| found.iter().all(|other| other.method != rival)) {
+    let is_other = |rival: &&MethodId| !index.is_jdk(rival.class) && found.iter().all(|other| other.method != **rival);
+    for rival in primary.call.rivals.iter().filter(is_other) {
         let reason = "an overload that the known argument types also allow".into();
         candidates.push(Candidate { method: *rival, reason, ..candidate(index, primary, false) });
     }

@@ -225,3 +225,9 @@ fn an_abstract_method_leads_to_the_implementation_that_the_source_points_at() {
     check_call(&format!("{main} class Stack {one}"), "", "Sources.any(true).pop()", "Stack.pop()");
     check_call(&format!("{source} class Heap {one}"), "", "((Source) o).pop()", "Heap.pop()");
 }
+
+#[test]
+fn an_overload_that_is_the_jdks_is_no_candidate() {
+    let main = "class Bag extends java.util.ArrayList<String> { public boolean remove(Bag other) { return true; } }";
+    check(Focal, main, &body("assertTrue(new Bag().remove(library.Keys.any()));"), &["Bag.remove(Bag)"]);
+}
