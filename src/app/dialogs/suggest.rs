@@ -9,7 +9,7 @@ use crate::engine::report::grouped;
 use crate::engine::review::filter::Filter;
 use crate::engine::run::Request;
 use crate::views::widgets::button::Button;
-use crate::views::widgets::{number, segments};
+use crate::views::widgets::{number, picker, segments};
 use egui::{DragValue, Ui};
 use lucide_icons::Icon;
 use std::path::{Path, PathBuf};
@@ -69,13 +69,10 @@ impl Form for Suggest {
         chrome.heading(ui, "Suggest assertions", "G then suggests for any triple in the same way.");
         let (request, mut elsewhere) = (&mut self.request, false);
         row(ui, "Model", |ui| {
-            ui.horizontal_wrapped(|ui| {
-                ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
-                for model in &self.models {
-                    let name = model.rsplit('/').next().unwrap_or(model);
-                    if ui.add(Button::new(name).quiet().selected(*model == request.model.model)).clicked() {
-                        model.clone_into(&mut request.model.model);
-                    }
+            ui.horizontal(|ui| {
+                let names: Vec<_> = self.models.iter().map(|it| (&**it, it.rsplit('/').next().unwrap_or(it))).collect();
+                if let Some(model) = picker(ui, "Model", &*request.model.model, &names) {
+                    request.model.model = model.into();
                 }
                 elsewhere = ui.add(Button::new("Others…").icon(Icon::Boxes).quiet()).clicked();
             })

@@ -10,11 +10,9 @@ use crate::engine::mining::Preset;
 use crate::engine::model::local::train::{Schedule, Settings};
 use crate::engine::report::count;
 use crate::engine::run::Request;
-use crate::views::widgets::button::Button;
 use crate::views::widgets::path_field::{PathField, Pick};
-use crate::views::widgets::{caption, number, optional_number, segments};
+use crate::views::widgets::{caption, fold, number, optional_number, segments};
 use egui::{DragValue, Ui};
-use lucide_icons::Icon;
 use std::path::{Path, PathBuf};
 
 pub struct Train {
@@ -75,9 +73,7 @@ impl Train {
             let (steps, examples) = (settings.steps(self.dataset.size(Split::Train)), self.dataset.size(Split::Train));
             ui.label(caption(ui, format!("At most {} over {}.", count(steps, "step"), count(examples, "example"))));
         });
-        let arrow = if self.more { Icon::ChevronDown } else { Icon::ChevronRight };
-        self.more ^= row(ui, "", |ui| ui.add(Button::new("More settings").icon(arrow).quiet()).clicked());
-        if self.more {
+        if fold(ui, &mut self.more) {
             line(ui, "Tokens", |ui| {
                 number(ui, DragValue::new(&mut request.max_input).range(1..=1 << 17), "in");
                 number(ui, DragValue::new(&mut request.max_output).range(1..=MAX_TOKENS), "out");

@@ -2,9 +2,9 @@
 
 use crate::app::action::Action;
 use crate::engine::report::table::Table;
-use crate::views::widgets::page::{area, heading};
-use crate::views::widgets::table::{Headings, ROW_HEIGHT, TableView};
-use crate::views::widgets::{bar, caption, rows, segments};
+use crate::views::widgets::page::heading;
+use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::{bar, caption, segments};
 use egui::Ui;
 use std::sync::Arc;
 
@@ -34,8 +34,7 @@ impl Tables {
             actions.extend(view.tools(ui, &file.replace('-', " ")).map(|it| Action::ExportTable(file, it.into())));
         });
         ui.spacing_mut().item_spacing.y = 8.0;
-        let height = rows::HEADER_HEIGHT + ROW_HEIGHT * tables[shown].rows.len().clamp(1, 12) as f32;
-        let clicked = ui.push_id(file, |ui| area(ui, height, |ui| view.ui(ui, &tables[shown], None))).inner;
+        let clicked = ui.push_id(file, |ui| view.fitted(ui, &tables[shown], None)).inner;
         ui.label(caption(ui, note));
         clicked.map(|(row, _)| (shown, row))
     }

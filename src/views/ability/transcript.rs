@@ -8,7 +8,7 @@ use crate::views::widgets::button::Button;
 use crate::views::widgets::code::{CodeView, Excerpt};
 use crate::views::widgets::list::header;
 use crate::views::widgets::{
-    bar, caption, heading_of, icon, key_cap, muted, output, percent, segments, significant, title,
+    bar, caption, copy, heading_of, key_cap, muted, output, percent, segments, significant, state, title,
 };
 use egui::{Color32, Label, RichText, Ui};
 use lucide_icons::Icon;
@@ -62,14 +62,10 @@ impl TranscriptView {
             return;
         };
         header(ui, |ui| {
-            let (symbol, color) = look(ui, pass.ending);
             let ending = pass.ending.map_or("Not run yet".into(), |ending| heading_of(&ending.label()));
             let name =
                 |ui: &mut Ui| _ = ui.label(title(format!("Attempt {} of run {}", place.repetition + 1, place.run)));
-            bar(ui, name, |ui| {
-                ui.colored_label(color, ending);
-                ui.label(icon(symbol, 15.0, color));
-            });
+            bar(ui, name, |ui| state(ui, look(ui, pass.ending), &ending));
             if place.multi {
                 ui.horizontal_wrapped(|ui| self.passes(ui, passes));
             }
@@ -85,11 +81,7 @@ impl TranscriptView {
                 segments(ui, &mut self.text, &TEXTS);
                 key_cap(ui, "T");
             };
-            bar(ui, choice, |ui| {
-                if ui.add(Button::icon_only(Icon::Copy, "Copy the text")).clicked() {
-                    ui.copy_text(copied.to_string());
-                }
-            });
+            bar(ui, choice, |ui| copy(ui, "Copy the text", &copied));
         });
         match (self.text, &texts[self.text]) {
             (at, text) if text.is_empty() => {

@@ -9,8 +9,8 @@ use crate::engine::progress::Progress;
 use crate::engine::report::grouped;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::page::{area, export, heading, page, tile};
-use crate::views::widgets::table::{Headings, ROW_HEIGHT, TableView};
-use crate::views::widgets::{self, bar, card, code, fact, heading_of, rows, segments, series};
+use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::{self, bar, card, code, fact, heading_of, segments, series};
 use egui::{Label, Ui};
 use lucide_icons::Icon;
 use strum::VariantArray;
@@ -90,8 +90,7 @@ impl Facts {
         bar(ui, name, |ui| {
             actions.extend(self.lengths.tools(ui, "lengths").map(|table| Action::ExportTable("lengths", table.into())));
         });
-        let height = rows::HEADER_HEIGHT + ROW_HEIGHT * profile.table.rows.len() as f32;
-        let clicked = area(ui, height, |ui| self.lengths.ui(ui, &profile.table, None));
+        let clicked = self.lengths.fitted(ui, &profile.table, None);
         let split = clicked.and_then(|(row, _)| Split::VARIANTS.get(row));
         actions.extend(split.map(|&split| Action::Browse(Browse::Split(split))));
     }
@@ -131,9 +130,7 @@ fn tiles(ui: &mut Ui, dataset: &Dataset, actions: &mut Vec<Action>) {
 fn record(ui: &mut Ui, dataset: &Dataset) {
     let facts = &dataset.facts;
     bar(ui, heading("How it was made"), |ui| {
-        if ui.add(Button::icon_only(Icon::Copy, "Copy the hash")).clicked() {
-            ui.copy_text(dataset.hash.clone());
-        }
+        widgets::copy(ui, "Copy the hash", &dataset.hash);
         ui.add(Label::new(code::unligated(
             &dataset.hash[..dataset.hash.floor_char_boundary(16)],
             theme::mono(11.5),

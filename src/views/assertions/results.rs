@@ -13,8 +13,8 @@ use crate::engine::report::count;
 use crate::engine::store::runs::{Run, Status};
 use crate::views::widgets::button::Button;
 use crate::views::widgets::page::{area, export, heading, page};
-use crate::views::widgets::table::{Headings, ROW_HEIGHT, TableView};
-use crate::views::widgets::{self, bar, caption, card, icon, muted, rows, segments, series, title, upset};
+use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::{self, bar, caption, card, icon, muted, segments, series, title, upset};
 use egui::Ui;
 use lucide_icons::Icon;
 
@@ -106,8 +106,7 @@ impl Scores {
             },
         );
         ui.spacing_mut().item_spacing.y = 8.0;
-        let height = rows::HEADER_HEIGHT + ROW_HEIGHT * table.rows.len().min(16) as f32;
-        if let Some((row, column)) = area(ui, height, |ui| self.tables[shown].ui(ui, table, None)) {
+        if let Some((row, column)) = self.tables[shown].fitted(ui, table, None) {
             actions.push(open(Selection::of_cell(results.evaluation.generators[row].name(), column)));
         }
         ui.label(caption(ui, format!("{}. {note}", count(results.evaluation.cases.len(), "test example"))));

@@ -11,8 +11,8 @@ use crate::engine::report::chart::Chart;
 use crate::engine::report::{count, grouped};
 use crate::views::widgets::button::Button;
 use crate::views::widgets::page::{area, export, heading, page};
-use crate::views::widgets::table::{Headings, ROW_HEIGHT, TableView};
-use crate::views::widgets::{self, bar, caption, card, muted, rows, segments, series};
+use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::{self, bar, caption, card, muted, segments, series};
 use egui::Ui;
 use lucide_icons::Icon;
 
@@ -87,8 +87,7 @@ impl Verification {
         };
         bar(ui, |ui| segments(ui, &mut self.table, &tabs), tools);
         ui.spacing_mut().item_spacing.y = 8.0;
-        let height = rows::HEADER_HEIGHT + ROW_HEIGHT * table.rows.len().min(16) as f32;
-        if let Some((row, column)) = area(ui, height, |ui| self.tables[shown].ui(ui, table, None)) {
+        if let Some((row, column)) = self.tables[shown].fitted(ui, table, None) {
             actions.push(behind(verified, row, column));
         }
         ui.label(caption(ui, note));

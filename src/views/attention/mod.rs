@@ -3,7 +3,7 @@
 mod pane;
 
 use super::widgets::button::Button;
-use super::widgets::{self, caption, menu, segments};
+use super::widgets::{self, caption, menu, screen, segments};
 use crate::app::action::{Action, Motion};
 use crate::app::session::Detail;
 use crate::app::work::Work;
@@ -11,7 +11,7 @@ use crate::engine::assertion::attention::{PAGE_OF_TOKENS, Pick, Picture, Study};
 use crate::engine::assertion::stored::Suggestion;
 use crate::engine::assertion::suggest::Summaries;
 use crate::engine::model::Family;
-use egui::{Frame, Margin, Panel, Ui};
+use egui::{Frame, Panel, Ui};
 use lucide_icons::Icon;
 use pane::Pane;
 use std::sync::Arc;
@@ -87,12 +87,7 @@ impl Attention {
         }
         let rank = newest.predictions.iter().position(|it| Some(&it.key) == self.prediction.as_ref()).unwrap_or(0);
         let shown = self.place(&name(newest, rank));
-        Panel::top("attention tools").resizable(false).frame(Frame::new().inner_margin(Margin::symmetric(12, 8))).show(
-            ui,
-            |ui| {
-                self.tools(ui, detail, (newest, rank), shown, actions);
-            },
-        );
+        screen::strip(ui, "attention tools", |ui| self.tools(ui, detail, (newest, rank), shown, actions));
 
         let mut wanted = vec![(newest, rank)];
         if self.mode == Mode::Compare {

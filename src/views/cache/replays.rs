@@ -6,12 +6,11 @@ use super::slider::Slider;
 use crate::app::action::{Action, CacheAction, CacheTab};
 use crate::app::loader::cache::{AtThreshold, Listed, Loaded};
 use crate::engine::cache::judge::Outcome;
-use crate::engine::report::table::Table;
+
 use crate::views::widgets::page::{area, export, heading, page};
-use crate::views::widgets::table::{Headings, ROW_HEIGHT, TableView};
-use crate::views::widgets::{bar, caption, card, rows, series};
+use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::{bar, caption, card, series};
 use egui::Ui;
-use std::sync::Arc;
 
 /// A table has one of the first two columns. The last two are left out unless some query has no group.
 #[rustfmt::skip]
@@ -30,16 +29,6 @@ pub struct Replays {
 /// The outcome that a column counts.
 fn counted(column: &str) -> Option<Outcome> {
     column.replace("misses", "miss").replace("hits", "hit").replace('_', "-").parse().ok()
-}
-
-fn counts(
-    ui: &mut Ui,
-    view: &mut TableView,
-    table: &Arc<Table>,
-    selected: Option<usize>,
-) -> Option<(usize, &'static str)> {
-    let height = rows::HEADER_HEIGHT + ROW_HEIGHT * table.rows.len().min(16) as f32;
-    area(ui, height, |ui| view.ui(ui, table, selected))
 }
 
 impl Replays {
@@ -61,7 +50,7 @@ impl Replays {
                     actions.extend(replays.tools(ui, "replays").map(|it| Action::ExportTable("replays", it.into())));
                 });
                 let selected = loaded.replays.iter().position(|it| it.id == replay.id);
-                if let Some((row, column)) = counts(ui, replays, compared, selected) {
+                if let Some((row, column)) = replays.fitted(ui, compared, selected) {
                     let name = loaded.replays[row].name.clone();
                     actions.push(CacheAction::Choose(Some(set.name.clone()), Some(name), CacheTab::Replays).into());
                     let listed = counted(column).map_or(Listed::Hits, |outcome| Listed::Only(Some(outcome), None));
@@ -92,7 +81,7 @@ fn by_kind(ui: &mut Ui, view: &mut TableView, here: &AtThreshold, about: &str, a
     bar(ui, name, |ui| actions.extend(export(ui, "hits-by-kind", &here.kinds)));
     let pointed = area(ui, 220.0, |ui| series::ui(ui, &here.kinds, OPENS));
     let pointed = pointed.map(|(series, kind)| (kind, Some([Outcome::CorrectHit, Outcome::IncorrectHit][series])));
-    let clicked = counts(ui, view, &here.kinds_table, None).map(|(kind, column)| (kind, counted(column)));
+    let clicked = view.fitted(ui, &here.kinds_table, None).map(|(kind, column)| (kind, counted(column)));
     if let Some((kind, outcome)) = pointed.or(clicked) {
         let kind = Row(&here.kinds_table, kind).text("kind").into();
         actions.push(CacheAction::List(Listed::Only(outcome, Some(kind))).into());

@@ -11,7 +11,7 @@ use crate::engine::runner::protocol::Status;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::list::List;
 use crate::views::widgets::table::{Headings, TableView};
-use crate::views::widgets::{bar, heading_of, icon, line, muted, output, paint_icon, paint_line, screen, title};
+use crate::views::widgets::{bar, heading_of, icon, line, muted, output, paint_icon, paint_line, screen, state, title};
 use egui::{Align, Ui};
 use lucide_icons::Icon;
 use std::sync::Arc;
@@ -88,14 +88,10 @@ fn details(
     let message = chosen.map(|at| &execution.tests[at].message).filter(|it| !it.is_empty());
     let (message, height) = (message.unwrap_or(&execution.detail), ui.available_height());
     super::header(ui, |ui| {
-        let (symbol, color) = output::look(ui, execution.outcome);
         bar(
             ui,
             |ui| _ = ui.label(title(&execution.name)),
-            |ui| {
-                ui.colored_label(color, heading_of(execution.outcome.into()));
-                ui.label(icon(symbol, 15.0, color));
-            },
+            |ui| state(ui, output::look(ui, execution.outcome), &heading_of(execution.outcome.into())),
         );
         if !message.is_empty() {
             output::ui(ui, message, height * if tests.rows.is_empty() { 0.8 } else { 0.35 });

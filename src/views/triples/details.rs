@@ -65,11 +65,7 @@ impl Details {
             name(ui, &triple.test.method, triple.line);
         };
         Frame::new().inner_margin(Margin { left: 14, right: 8, top: 4, bottom: 2 }).show(ui, |ui| {
-            bar(ui, heading, |ui| {
-                if ui.add(Button::icon_only(Icon::Copy, "Copy the triple's key")).clicked() {
-                    ui.copy_text(triple.key.clone());
-                }
-            });
+            bar(ui, heading, |ui| widgets::copy(ui, "Copy the triple's key", &triple.key));
         });
         let (source, span) = (triple.source.clone(), triple.test.method.span);
         self.test.ui(ui, "test", &Excerpt { source, span, assertion: Some(triple.span), calls: link.sites.clone() });

@@ -13,7 +13,7 @@ use crate::app::action::{Action, Field, Motion};
 use crate::app::session::{Change, Snapshot};
 use crate::app::theme::tokens;
 use crate::engine::review::filter::{Filter, View};
-use egui::{Frame, Margin, Panel, Ui};
+use egui::{Frame, Panel, Ui};
 use lucide_icons::Icon;
 
 #[derive(Default)]
@@ -69,8 +69,7 @@ impl Triples {
     /// `writing` is what a model has written so far, while it works on the current triple.
     pub fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot, writing: Option<&str>, actions: &mut Vec<Action>) {
         let focus = self.focus.take();
-        let strip = Frame::new().inner_margin(Margin::symmetric(12, 8));
-        Panel::top("filters").resizable(false).frame(strip).show(ui, |ui| {
+        widgets::screen::strip(ui, "filters", |ui| {
             filters::ui(ui, &mut self.view.filter, snapshot, focus == Some(Field::Search), actions);
         });
         if snapshot.listed.is_empty() {

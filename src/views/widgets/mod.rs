@@ -170,6 +170,13 @@ pub fn form_row<R>(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> R) ->
     ui.horizontal_top(contents).inner
 }
 
+/// The row of a form that opens and shuts its rarer settings. Gives whether they are open.
+pub fn fold(ui: &mut Ui, open: &mut bool) -> bool {
+    let arrow = if *open { Icon::ChevronDown } else { Icon::ChevronRight };
+    *open ^= form_row(ui, "", |ui| ui.add(button::Button::new("Advanced").icon(arrow).quiet()).clicked());
+    *open
+}
+
 /// A name, and its value at the other end of the line.
 pub fn fact(ui: &mut Ui, name: &str, value: &str) {
     egui::Sides::new().height(16.0).spacing(24.0).shrink_right().truncate().show(
@@ -242,14 +249,25 @@ pub fn empty(ui: &mut Ui, symbol: Icon, heading: &str, text: &str, actions: impl
     });
 }
 
+/// The button that puts `text` on the clipboard.
+pub fn copy(ui: &mut Ui, name: &str, text: &str) {
+    if ui.add(button::Button::icon_only(Icon::Copy, name)).clicked() {
+        ui.copy_text(text.into());
+    }
+}
+
+/// How something stands, with its icon, at the right end of a [`bar`].
+pub fn state(ui: &mut Ui, (symbol, color): (Icon, Color32), words: &str) {
+    ui.colored_label(color, words);
+    ui.label(icon(symbol, 15.0, color));
+}
+
 /// A command to copy.
 pub fn command_box(ui: &mut Ui, command: &str) {
     let tokens = tokens(ui);
     Frame::new().fill(tokens.background).corner_radius(RADIUS).inner_margin(8).show(ui, |ui| {
         ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            if ui.add(button::Button::icon_only(Icon::Copy, "Copy the command")).clicked() {
-                ui.copy_text(command.into());
-            }
+            copy(ui, "Copy the command", command);
             ui.with_layout(Layout::top_down(Align::Min), |ui| {
                 ui.add_space(6.0);
                 let job = code::unligated(command, theme::mono(11.5), tokens.muted);

@@ -1,7 +1,6 @@
 //! What another program printed, and how a run of it ended.
 
-use super::button::Button;
-use super::code;
+use super::{code, copy};
 use crate::app::theme::{self, RADIUS, tokens};
 use crate::engine::runner::Outcome;
 use egui::{Align, Color32, Frame, Label, Layout, ScrollArea, Ui};
@@ -15,9 +14,7 @@ pub fn ui(ui: &mut Ui, text: &str, height: f32) {
     let tokens = tokens(ui);
     Frame::new().fill(tokens.background).corner_radius(RADIUS).inner_margin(8).show(ui, |ui| {
         ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            if ui.add(Button::icon_only(Icon::Copy, "Copy the message")).clicked() {
-                ui.copy_text(text.into());
-            }
+            copy(ui, "Copy the message", text);
             ui.with_layout(Layout::top_down(Align::Min), |ui| {
                 let shown = &text[..text.floor_char_boundary(MOST_BYTES)];
                 let area = ScrollArea::vertical().id_salt(shown).max_height(height).min_scrolled_height(height);

@@ -1,6 +1,7 @@
 //! Shows any table of the engine, sorted and filtered.
 
 use super::button::Button;
+use super::page::area;
 use super::rows::{self, Rows, Sort, Width};
 use super::{heading_of, line, muted, paint_line, search_field, significant};
 use crate::app::theme::{self, tokens};
@@ -13,6 +14,8 @@ use std::sync::Arc;
 
 pub const ROW_HEIGHT: f32 = 28.0;
 const TALL_ROW_HEIGHT: f32 = 46.0;
+/// With so many, a card still fits a window 720 points high.
+const MOST_FITTED_ROWS: usize = 14;
 /// What a tall row leaves free at its left.
 const INDENT: f32 = 28.0;
 /// Of a column in a table that scrolls sideways.
@@ -209,6 +212,17 @@ impl TableView {
     /// Fills the available space, and gives the row and the column that were clicked.
     pub fn ui(&mut self, ui: &mut Ui, table: &Arc<Table>, selected: Option<usize>) -> Option<(usize, &'static str)> {
         self.show(ui, table, selected, None)
+    }
+
+    /// The same in a card, as high as its rows. A long table scrolls.
+    pub fn fitted(
+        &mut self,
+        ui: &mut Ui,
+        table: &Arc<Table>,
+        selected: Option<usize>,
+    ) -> Option<(usize, &'static str)> {
+        let height = rows::HEADER_HEIGHT + ROW_HEIGHT * table.rows.len().clamp(1, MOST_FITTED_ROWS) as f32;
+        area(ui, height, |ui| self.ui(ui, table, selected))
     }
 
     /// The same with rows of two lines.

@@ -2,11 +2,9 @@
 
 use crate::app::dialogs::row;
 use crate::engine::runner::Settings;
-use crate::views::widgets::button::Button;
 use crate::views::widgets::path_field::{PathField, Pick};
-use crate::views::widgets::{number, optional_number, text_field};
+use crate::views::widgets::{fold, number, optional_number, text_field};
 use egui::{DragValue, Ui};
-use lucide_icons::Icon;
 use std::path::PathBuf;
 
 pub struct Advanced {
@@ -56,9 +54,7 @@ impl Advanced {
 
     /// Gives whether it is open.
     pub fn fold(&mut self, ui: &mut Ui) -> bool {
-        let arrow = if self.open { Icon::ChevronDown } else { Icon::ChevronRight };
-        self.open ^= row(ui, "", |ui| ui.add(Button::new("Advanced").icon(arrow).quiet()).clicked());
-        self.open
+        fold(ui, &mut self.open)
     }
 
     pub fn limits(&mut self, ui: &mut Ui, usual: u64, unit: &str, process: &str) {

@@ -19,7 +19,7 @@ use crate::views::widgets::button::Button;
 use crate::views::widgets::list::List;
 use crate::views::widgets::table::Headings;
 use crate::views::widgets::{self, code, diff, paint_icon, paint_line};
-use egui::{Align, Frame, Margin, Panel, TextFormat, Ui};
+use egui::{Align, Frame, TextFormat, Ui};
 use lucide_icons::Icon;
 
 #[rustfmt::skip]
@@ -165,8 +165,7 @@ impl Examples {
         actions: &mut Vec<Action>,
     ) {
         let listing = self.listing(loaded);
-        let strip = Frame::new().inner_margin(Margin::symmetric(12, 6));
-        Panel::top("selection").resizable(false).frame(strip).show(ui, |ui| {
+        widgets::screen::strip(ui, "selection", |ui| {
             filters::ui(ui, &self.browse.0, loaded, &mut self.list.table, actions);
         });
         let Some(listing) = listing else { return super::waiting(ui, "Reading the examples…", progress) };

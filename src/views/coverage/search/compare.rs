@@ -7,8 +7,8 @@ use crate::engine::report::count;
 use crate::engine::search::results::comparison::{Comparison, VERDICTS};
 use crate::views::widgets::button::Button;
 use crate::views::widgets::page::{area, export, heading, page, tile};
-use crate::views::widgets::table::{Headings, ROW_HEIGHT, TableView};
-use crate::views::widgets::{self, bar, caption, card, menu, muted, percent, picker, rows, scatter, screen, steps};
+use crate::views::widgets::table::{Headings, TableView};
+use crate::views::widgets::{self, bar, caption, card, menu, muted, percent, picker, scatter, screen, steps};
 use egui::Ui;
 use lucide_icons::Icon;
 
@@ -56,8 +56,7 @@ impl Compare {
                         let table = self.table.tools(ui, "subjects");
                         actions.extend(table.map(|it| Action::ExportTable("search-comparison", it.into())));
                     });
-                    let height = rows::HEADER_HEIGHT + ROW_HEIGHT * table.rows.len().min(14) as f32;
-                    let clicked = area(ui, height, |ui| self.table.ui(ui, table, None));
+                    let clicked = self.table.fitted(ui, table, None);
                     opened = opened.or(clicked.map(|(row, _)| &comparison.contests[row]));
                     let meaning = "The median branch coverage of the exported files. p is Mann-Whitney's, two-sided, and \
                                    counts under 0.05. A12 is the chance that a search of A beats one of B.";

@@ -10,7 +10,7 @@ use crate::engine::search::record::{Language, Record, State};
 use crate::engine::search::results::Clock;
 use crate::views::widgets::page::{area, export, heading};
 use crate::views::widgets::table::{Headings, TableView};
-use crate::views::widgets::{self, bar, caption, card, icon, muted, percent, segments, steps};
+use crate::views::widgets::{self, bar, caption, card, muted, percent, segments, steps};
 use egui::{Frame, Label, RichText, ScrollArea, Ui};
 
 /// In the order of [`Search::tables`]: the name on screen, the name as a file, and the columns.
@@ -99,10 +99,7 @@ fn head(ui: &mut Ui, search: &Search) {
     let record = &search.stored.record;
     let (symbol, color, state) = look(ui, record);
     let name = |ui: &mut Ui| _ = ui.label(RichText::new(&record.subject).font(theme::strong(15.0)));
-    bar(ui, name, |ui| {
-        ui.colored_label(color, state);
-        ui.label(icon(symbol, 15.0, color));
-    });
+    bar(ui, name, |ui| widgets::state(ui, (symbol, color), state));
     ui.add_space(-12.0);
     let about =
         format!("Search {} of run {} · {} · seed {}", search.stored.id, search.stored.run, record.name, record.seed);

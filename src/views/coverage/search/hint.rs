@@ -8,7 +8,7 @@ use crate::views::widgets::button::Button;
 use crate::views::widgets::code::{CodeView, Excerpt};
 use crate::views::widgets::list::header;
 use crate::views::widgets::page::area;
-use crate::views::widgets::{bar, fact, muted, segments, title};
+use crate::views::widgets::{bar, copy, fact, muted, segments, title};
 use egui::{Label, ScrollArea, Ui};
 use lucide_icons::Icon;
 use std::collections::BTreeMap;
@@ -89,11 +89,7 @@ impl HintView {
             bar(
                 ui,
                 |ui| _ = ScrollArea::horizontal().show(ui, |ui| segments(ui, &mut self.message, &names)),
-                |ui| {
-                    if ui.add(Button::icon_only(Icon::Copy, "Copy the text")).clicked() {
-                        ui.copy_text(message.to_string());
-                    }
-                },
+                |ui| copy(ui, "Copy the text", message),
             );
         });
         text(ui, &mut self.prose, "message", message, "This is empty.");
