@@ -13,7 +13,7 @@ use crate::engine::run::Request;
 use crate::engine::store::runs::Status;
 use crate::views::widgets::button::Button;
 use crate::views::widgets::{self, caption, icon, muted, paint_icon, title};
-use egui::{Align, Align2, Frame, Layout, Margin, Panel, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align, Align2, Frame, Layout, Margin, Panel, Response, Role, Sense, Ui, WidgetInfo, vec2};
 use lucide_icons::Icon;
 use std::time::Duration;
 
@@ -45,7 +45,11 @@ impl Window {
                     }
                     ui.add_space(10.0);
                     for (screen, name, symbol) in SCREENS {
-                        if rail_item(ui, name, symbol, self.screen == screen) {
+                        let mut commands = self.commands.iter();
+                        let command = commands.find(|it| matches!(it.action, Action::Show(shown) if shown == screen));
+                        let key = command.and_then(|it| it.keys.first()).map(|key| commands::spell(ui, key));
+                        let item = rail_item(ui, name, symbol, self.screen == screen);
+                        if item.on_hover_text(format!("{name}  {}", key.unwrap_or_default())).clicked() {
                             actions.push(Action::Show(screen));
                         }
                     }
@@ -138,7 +142,9 @@ impl Window {
                     labelling(ui, snapshot, self.lists_examples().then(labelled).flatten(), actions);
                 } else if self.screen == Screen::Cache {
                     labelling(ui, snapshot, self.cache.list().and_then(|it| it.labelled(&snapshot.verdicts)), actions);
-                } else if snapshot.facts.run.is_some() && !matches!(self.screen, Screen::Coverage | Screen::Ability) {
+                } else if snapshot.facts.run.is_some()
+                    && matches!(self.screen, Screen::Overview | Screen::Triples | Screen::Attention)
+                {
                     labelling(ui, snapshot, Some((snapshot.labelled, snapshot.listed.len())), actions);
                 }
             });
@@ -188,7 +194,7 @@ fn labelling(ui: &mut Ui, snapshot: &Snapshot, progress: Option<(usize, usize)>,
     }
 }
 
-fn rail_item(ui: &mut Ui, name: &str, symbol: Icon, selected: bool) -> bool {
+fn rail_item(ui: &mut Ui, name: &str, symbol: Icon, selected: bool) -> Response {
     let tokens = tokens(ui);
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 50.0), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Tab, true, selected, name));
@@ -199,7 +205,7 @@ fn rail_item(ui: &mut Ui, name: &str, symbol: Icon, selected: bool) -> bool {
     let color = if selected { tokens.accent } else { tokens.muted };
     paint_icon(ui, rect.center() - vec2(0.0, 8.0), symbol, 19.0, color);
     ui.painter().text(rect.center() + vec2(0.0, 14.0), Align2::CENTER_CENTER, name, theme::regular(11.0), color);
-    response.clicked()
+    response
 }
 
 fn job_row(ui: &mut Ui, job: &Job) {

@@ -17,7 +17,7 @@ pub fn start(
 ) {
     let others = &others[..others.len().min(4)];
     ui.vertical_centered(|ui| {
-        ui.add_space(((ui.available_height() - 330.0 - 34.0 * others.len() as f32) * 0.42).max(0.0));
+        ui.add_space(((ui.available_height() - 360.0 - 34.0 * others.len() as f32) * 0.42).max(0.0));
         ui.set_max_width(480.0);
         if let Some(logo) = logo {
             ui.add(egui::Image::new(logo).fit_to_exact_size(vec2(64.0, 64.0)).alt_text("testloom"));
@@ -33,6 +33,8 @@ pub fn start(
             actions.push(Action::Open(Open::Mine));
         }
         ui.label(caption(ui, "or drop one on this window. A Python folder is searched for tests."));
+        ui.add_space(14.0);
+        ui.label(muted(ui, "Coverage, Cache and Ability need no mining, and each has a sample."));
         if !others.is_empty() {
             ui.add_space(26.0);
             ui.label(caption(ui, "Recent workspaces"));

@@ -92,7 +92,7 @@ impl Form for Build {
             }
             ui.checkbox(&mut request.unsummarised, "Also those without a summary");
         });
-        row(ui, "Verdicts", |ui| segments(ui, &mut self.everyone, &[(true, "Everyone's"), (false, "Yours")]));
+        row(ui, "Verdicts", |ui| segments(ui, &mut self.everyone, &[(false, "Yours"), (true, "Everyone's")]));
         limits(ui, &mut request.limits, &mut request.seed);
         let ready = !too_few(request.split_by);
         let request = Request::Dataset(BuildRequest {

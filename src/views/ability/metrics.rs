@@ -36,7 +36,7 @@ impl Metrics {
         if loader.loaded.measurings.is_empty() && !loader.is_busy() {
             let purpose = "Here you see CK's metrics of every class and method of a Java project, measured from its \
                            source or imported from CK's own class.csv. An experiment measures its subjects by itself.";
-            widgets::empty(ui, Icon::Ruler, "Nothing is measured yet", purpose, |ui| {
+            widgets::empty(ui, Icon::Ruler, "No metrics yet", purpose, |ui| {
                 super::offer(
                     ui,
                     Button::new("Measure a folder…").icon(Icon::FolderOpen).primary(),

@@ -65,7 +65,7 @@ impl Router {
             last.iter().for_each(|routed| card(ui, |ui| self.routed(ui, routed, loaded, actions)));
             if loaded.routed.is_none() {
                 let purpose = "Routing a project has each of its classes tested by the model that suits it.";
-                let button = Button::new("Route the first…").icon(Icon::Route);
+                let button = Button::new("Choose a project…").icon(Icon::Route);
                 card(ui, |ui| {
                     bar(
                         ui,

@@ -140,7 +140,7 @@ fn record(ui: &mut Ui, dataset: &Dataset) {
     });
     ui.set_min_height(CHART_HEIGHT);
     ui.spacing_mut().item_spacing.y = 7.0;
-    fact(ui, "Origin", &format!("{}, in run {}", facts.origin, dataset.run));
+    fact(ui, "Origin", &format!("{}, frozen in run {}", facts.origin, dataset.run));
     fact(ui, "Split", &facts.split_by.map_or("as it came".into(), |unit| format!("by {unit}")));
     let all = facts.examples.iter().sum();
     fact(ui, "With a summary", &format!("{} of {}", grouped(facts.with_summary), grouped(all)));

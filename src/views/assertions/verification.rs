@@ -146,7 +146,7 @@ fn obstacles(ui: &mut Ui, verified: &Verified, actions: &mut Vec<Action>) {
 fn welcome(ui: &mut Ui, answered: bool, working: bool, actions: &mut Vec<Action>) {
     let purpose = "An assertion that differs from the developer's may be right, and one that matches may catch \
                    nothing. Running each in its test tells whether it compiles, passes and kills mutants.";
-    widgets::empty(ui, Icon::ShieldCheck, "No answer has been run", purpose, |ui| {
+    widgets::empty(ui, Icon::ShieldCheck, "No answers run yet", purpose, |ui| {
         let (button, form) = match answered {
             true => (Button::new("Run them…").icon(Icon::Play), Open::Java(JavaForm::Verify)),
             false => (Button::new("Add the first generator…").icon(Icon::Plus).key("A"), Open::AddGenerator),

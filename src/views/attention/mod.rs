@@ -64,11 +64,16 @@ impl Attention {
     pub fn ui(&mut self, ui: &mut Ui, detail: Option<&Detail>, busy: Option<&str>, actions: &mut Vec<Action>) {
         let suggestions = detail.map_or(&[][..], |detail| &detail.suggestions);
         let Some((detail, newest)) = detail.zip(suggestions.first()) else {
-            let purpose = "See which tokens of the test, the focal method and the summary a model looked at as it wrote an assertion.";
+            let test = detail.map(|it| format!(", which is of {}", it.triple.test.method.short_name()));
+            let purpose = format!(
+                "Here you see which tokens a model looked at as it wrote an assertion. It is asked about the \
+                 triple that is chosen on the Triples screen{}.",
+                test.unwrap_or_default()
+            );
             return invite(
                 ui,
                 "No suggestion for this triple yet",
-                purpose,
+                &purpose,
                 detail.map(|_| Summaries::With),
                 busy,
                 actions,

@@ -163,7 +163,7 @@ fn head(ui: &mut Ui, tab: CoverageTab, run: Option<i64>, runs: &[(i64, String)],
 fn welcome(ui: &mut Ui, working: bool, actions: &mut Vec<Action>) {
     let purpose = "Here you run a Java project's JUnit tests in a sandbox, and see on its source which lines and \
                    branches they reach. Your files are never changed.";
-    widgets::empty(ui, Icon::Gauge, "No tests have been run", purpose, |ui| {
+    widgets::empty(ui, Icon::Gauge, "No tests run yet", purpose, |ui| {
         let sample = ui.add_enabled(!working, Button::new("Run the sample's tests").icon(Icon::Sparkles).primary());
         actions.extend(sample.clicked().then(Action::test_sample));
         let own = ui.add(Button::new("Run your own…").icon(Icon::FolderOpen).quiet());

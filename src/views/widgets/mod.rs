@@ -219,8 +219,12 @@ fn banner(ui: &mut Ui, symbol: Icon, color: Color32, message: &str) {
     });
 }
 
-/// The engine's messages follow `error:` on the command line; here they stand alone.
+/// The engine's messages follow `error:` on the command line; here they stand alone, without the system's
+/// number for an error.
 pub fn sentence(message: &str) -> String {
+    let numbered = message.rsplit_once(" (os error ");
+    let is_last = |(_, code): &(&str, &str)| code.strip_suffix(')').is_some_and(|code| code.parse::<i32>().is_ok());
+    let message = numbered.filter(is_last).map_or(message, |(words, _)| words);
     let is_word = message.split(' ').next().is_some_and(|first| first.bytes().all(|b| b.is_ascii_alphabetic()));
     let text = if is_word { capitalised(message) } else { message.into() };
     if text.ends_with(['.', '…']) { text } else { text + "." }

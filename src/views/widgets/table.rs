@@ -20,6 +20,8 @@ const MOST_FITTED_ROWS: usize = 14;
 const INDENT: f32 = 28.0;
 /// Of a column in a table that scrolls sideways.
 const WIDEST_TEXT: f32 = 280.0;
+/// The columns that hold the names of outcomes.
+const NAMED: [&str; 3] = ["execution", "ending", "repair"];
 
 /// The names of columns, each with its heading. Fractions under a heading that ends in `%` are shown
 /// as percentages. A column with no heading is not shown, but the filter searches it.
@@ -61,6 +63,8 @@ struct Shown {
     at: usize,
     heading: String,
     digits: Digits,
+    /// Whether its texts are names such as `timed-out`, which are shown as words.
+    is_named: bool,
     /// The columns with the ends of its interval.
     interval: Option<(usize, usize)>,
 }
@@ -73,6 +77,7 @@ impl Shown {
             Cell::Real(value) if self.digits == Digits::Significant => significant(*value),
             Cell::Integer(number @ 0..) => grouped(*number as usize),
             Cell::Boolean(value) => if *value { "yes" } else { "no" }.into(),
+            Cell::Text(name) if self.is_named => name.replace('-', " "),
             Cell::Null => "–".into(),
             other => other.rounded(),
         }
@@ -82,7 +87,10 @@ impl Shown {
     fn texts(&self, row: &[Cell]) -> [String; 2] {
         let range =
             |(low, high): (usize, usize)| format!("  [{}, {}]", self.format(&row[low]), self.format(&row[high]));
-        [self.format(&row[self.at]), self.interval.map(range).unwrap_or_default()]
+        [
+            self.format(&row[self.at]),
+            self.interval.filter(|&(low, _)| row[low] != Cell::Null).map(range).unwrap_or_default(),
+        ]
     }
 }
 
@@ -175,6 +183,7 @@ impl TableView {
                     at,
                     heading: heading(name),
                     digits: Digits::ThreeDecimals,
+                    is_named: false,
                     interval: None,
                 })
                 .collect();
@@ -183,7 +192,7 @@ impl TableView {
             let ends = |prefix: &str| table.column(&format!("{prefix}low")).zip(table.column(&format!("{prefix}high")));
             let at = table.column(name)?;
             let interval = ends(&format!("{name}_")).or(ends("").filter(|&(low, _)| low == at + 1));
-            Some(Shown { at, heading: heading.into(), digits: self.digits, interval })
+            Some(Shown { at, heading: heading.into(), digits: self.digits, is_named: NAMED.contains(&name), interval })
         };
         let mut columns: Vec<_> = self.headings.iter().filter_map(shown).collect();
         columns.sort_by_key(|column| column.heading.is_empty());

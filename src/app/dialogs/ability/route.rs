@@ -104,6 +104,10 @@ impl Form for Route {
         super::WIDTH
     }
 
+    fn height(&self) -> f32 {
+        700.0
+    }
+
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply> {
         let purpose =
             "The experiment's models write tests, each for the classes that suit it. Suites that pass are kept.";

@@ -64,13 +64,13 @@ impl Generate {
 
     fn fields(&mut self, ui: &mut Ui) {
         self.model.ui(ui);
-        self.embedder.named(ui, "Embedder");
+        self.embedder.named(ui, "Encoder");
         let hint = "Words of the domain for questions to use, with commas between";
         row(ui, "Terms", |ui| ui.add(text_field(&mut self.terms, hint)).accessible_name("Terms"));
         let request = &mut self.request;
         row(ui, "How many", |ui| {
             ui.horizontal(|ui| {
-                optional_number(ui, &mut request.limit, "All", "passages");
+                optional_number(ui, &mut request.limit, "all", "passages");
                 number(ui, DragValue::new(&mut request.facts).range(1..=MAX_COUNT), "facts each");
                 number(ui, DragValue::new(&mut request.variations).range(0..=MAX_COUNT), "variations");
                 number(ui, DragValue::new(&mut request.negatives).range(0..=MAX_COUNT), "negatives a question");
@@ -91,6 +91,10 @@ impl Generate {
 impl Form for Generate {
     fn width(&self) -> f32 {
         680.0
+    }
+
+    fn height(&self) -> f32 {
+        700.0
     }
 
     fn edits_lines(&self) -> bool {

@@ -72,7 +72,7 @@ impl Replay {
             ui.horizontal(|ui| {
                 let ReplayRequest { threshold, strategy, .. } = &mut self.request;
                 number(ui, DragValue::new(threshold).speed(0.002).max_decimals(4), "threshold");
-                optional_number(ui, &mut strategy.capacity, "Unlimited", "entries, by LRU");
+                optional_number(ui, &mut strategy.capacity, "unlimited", "entries, by LRU");
                 if self.rescores {
                     number(ui, DragValue::new(&mut strategy.top_k).range(1..=MAX_TOP_K), "nearest are scored");
                 }

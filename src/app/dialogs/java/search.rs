@@ -130,7 +130,7 @@ impl Search {
         });
         row(ui, "Seeds", |ui| {
             ui.horizontal(|ui| {
-                number(ui, DragValue::new(repetitions).range(1..=MOST_REPETITIONS), "seeds");
+                number(ui, DragValue::new(repetitions).range(1..=MOST_REPETITIONS), "in all");
                 number(ui, DragValue::new(seed), "is the first");
                 ui.label(caption(ui, "A comparison needs four or more."));
             })

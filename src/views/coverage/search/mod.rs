@@ -135,7 +135,7 @@ pub fn welcome(ui: &mut Ui, is_preparing: bool, working: bool, actions: &mut Vec
     }
     let purpose = "Here a search breeds tests for a Java class or a Python module, and asks a model for a hint when it \
                    is stuck. You watch its coverage grow, and get a file of tests that pass.";
-    widgets::empty(ui, Icon::Dna, "Nothing has been searched", purpose, |ui| {
+    widgets::empty(ui, Icon::Dna, "No search yet", purpose, |ui| {
         let sample = ui.add_enabled(!working, Button::new("Search the sample's Isbn").icon(Icon::Sparkles).primary());
         actions.extend(sample.clicked().then_some(CoverageAction::SearchSample(Language::Java).into()));
         let python = ui.add_enabled(!working, Button::new("Search the Python sample").icon(Icon::Sparkles));
