@@ -4,7 +4,7 @@ use super::{Chrome, Form, Reply, choose};
 use crate::app::commands::{self, Command, Group};
 use crate::app::theme::tokens;
 use crate::views::widgets::{self, caption, icon, key_cap, muted};
-use egui::Ui;
+use egui::{Frame, Margin, ScrollArea, Ui};
 
 pub struct Palette {
     commands: Vec<Command>,
@@ -54,7 +54,7 @@ pub struct Keys(pub Vec<Command>);
 
 impl Form for Keys {
     fn width(&self) -> f32 {
-        930.0
+        942.0
     }
 
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply> {
@@ -90,7 +90,9 @@ impl Form for Keys {
                 }
             }
         };
-        egui::ScrollArea::vertical().min_scrolled_height(ui.available_height()).show(ui, |ui| ui.columns(3, table));
+        let clear_of_the_bar = Frame::new().inner_margin(Margin { right: 12, ..Margin::ZERO });
+        let area = ScrollArea::vertical().min_scrolled_height(ui.available_height());
+        area.show(ui, |ui| clear_of_the_bar.show(ui, |ui| ui.columns(3, table)));
         (chrome.entered || ui.input(|input| input.key_pressed(egui::Key::Questionmark))).then_some(Reply::Close)
     }
 }

@@ -164,8 +164,9 @@ impl Steps {
             let Event { shape, label, .. } = &self.events[at];
             parts.push(shape.svg((x, y)));
             if !label.is_empty() {
-                parts
-                    .push(format!(r#"<g font-size="9">{}</g>"#, text(x + RADIUS + 1.0, y + 10.0, "start", INK, label)));
+                // Under the axis are its numbers.
+                let y = if y + 10.0 < plot.top + plot.height { y + 10.0 } else { y - RADIUS };
+                parts.push(format!(r#"<g font-size="9">{}</g>"#, text(x + RADIUS + 1.0, y, "start", INK, label)));
             }
         }
         parts

@@ -118,7 +118,7 @@ fn figures(ui: &mut Ui, pass: &Pass) {
         ("Running", format!("{:.1} s", pass.test_seconds), "The time to compile and run the suite"),
     ];
     figures.extend(pass.price.map(|price| ("Price", significant(price), "Of this pass")));
-    for line in figures.chunks(if ui.available_width() < 660.0 { 5 } else { 10 }) {
+    for line in figures.chunks(if ui.available_width() < 760.0 { 5 } else { 10 }) {
         ui.columns(line.len().max(5), |columns| {
             for (ui, (name, value, about)) in columns.iter_mut().zip(line) {
                 ui.spacing_mut().item_spacing.y = 0.0;

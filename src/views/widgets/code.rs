@@ -196,6 +196,8 @@ pub struct CodeView {
     paged: bool,
     wrapped: Option<(Excerpt, usize)>,
     rows: Vec<Row>,
+    /// In the last frame. Less room must not hide the assertion.
+    height: f32,
     /// The line that it was last scrolled to.
     current: Option<usize>,
 }
@@ -231,12 +233,16 @@ impl CodeView {
         };
 
         let mut area = ScrollArea::vertical().id_salt(name).auto_shrink(false).min_scrolled_height(0.0);
-        if self.wrapped.as_ref().is_none_or(|(old, width)| old != excerpt || *width != columns) {
+        let is_new = self.wrapped.as_ref().is_none_or(|(old, width)| old != excerpt || *width != columns);
+        if is_new {
             self.rows = wrap(&excerpt.source, excerpt.span, columns, self.language);
             if self.plain {
                 self.rows.iter_mut().flat_map(|row| &mut row.pieces).for_each(|piece| piece.1 = Ink::Plain);
             }
             (self.wrapped, self.current) = (Some((excerpt.clone(), columns)), None);
+        }
+        let has_shrunk = ui.available_height() < std::mem::replace(&mut self.height, ui.available_height());
+        if is_new || (has_shrunk && excerpt.assertion.is_some()) {
             let row_top = |row: Option<usize>| row.unwrap_or(0) as f32 * ROW_HEIGHT;
             let (first, last) = (self.rows.iter().position(in_assertion), self.rows.iter().rposition(in_assertion));
             let spare = ui.available_height() % ROW_HEIGHT;

@@ -11,6 +11,8 @@ use egui::{
 /// The most cells along a texture's side. Every graphics driver takes this many.
 const TILE: usize = 2048;
 const LABEL: f32 = 13.0;
+/// Upright labels can stand closer.
+const ROW_LABEL: f32 = 10.5;
 const LARGEST_CELL: f32 = 36.0;
 const MARGINS: (Vec2, Vec2) = (vec2(112.0, 22.0), vec2(12.0, 104.0));
 
@@ -136,7 +138,8 @@ impl HeatmapView {
 
     fn row_labels(&self, ui: &Ui, plot: Rect, whole: Rect, chosen: Option<usize>) {
         let height = whole.height() / self.cells.size.y;
-        for (row, label) in self.map.rows.iter().enumerate().step_by((LABEL / height).ceil() as usize) {
+        let stride = (ROW_LABEL / height).ceil() as usize;
+        for (row, label) in self.map.rows.iter().enumerate().skip(chosen.unwrap_or(0) % stride).step_by(stride) {
             let y = whole.top() + (row as f32 + 0.5) * height;
             if plot.y_range().contains(y) {
                 let color = if chosen == Some(row) { tokens(ui).unsure } else { tokens(ui).text };

@@ -144,7 +144,7 @@ fn labels(ui: &Ui, painter: &Painter, scatter: &Scatter, dots: &[Dot]) {
         let is_free =
             |area: &Rect| painter.clip_rect().contains_rect(*area) && !taken.iter().any(|it| it.intersects(*area));
         if let Some(area) = areas.find(is_free) {
-            taken.push(area);
+            taken.push(area.expand2(vec2(6.0, 0.0)));
             painter.galley(area.min, name, tokens(ui).muted);
         }
     }

@@ -28,14 +28,13 @@ pub fn ui(ui: &mut Ui, chart: &Chart, opens: &str) -> Option<(usize, usize)> {
     let shape = [across.low - margin, across.high + margin, up.low - headroom, up.high + headroom];
     // Names that would run into each other are cut short, or only some are written.
     let slot = (ui.available_width() - 60.0) / chart.categories.len().max(1) as f32;
+    let widest = chart.categories.iter().map(|name| name.chars().count()).max().unwrap_or(0) as f32;
     let x_label = |mark: GridMark, shown: &std::ops::RangeInclusive<f64>| {
         let label = chart.x_label(mark.value, &Scale { step: mark.step_size, ..across });
         let slot = slot * ((across.high - across.low) / (shown.end() - shown.start())) as f32;
         match (slot / 6.4) as usize {
             room @ 8.. if label.chars().count() > room => label.chars().take(room - 1).chain(['…']).collect(),
-            ..8 if !(mark.value as usize).is_multiple_of((label.len() as f32 * 7.5 / slot) as usize + 1) => {
-                String::new()
-            }
+            ..8 if !(mark.value as usize).is_multiple_of((widest * 7.5 / slot) as usize + 1) => String::new(),
             _ => label,
         }
     };
@@ -183,7 +182,7 @@ impl Canvas<'_> {
             }
             if let Some((low, high)) = point.interval {
                 let ends = [low, high].map(|end| pos2(place.x, self.place(series, point.x, end).y));
-                let ink = if columns { tokens.muted.gamma_multiply(f32::from(colour.a()) / 400.0) } else { colour };
+                let ink = if columns { tokens.text.gamma_multiply(f32::from(colour.a()) / 400.0) } else { colour };
                 painter.line_segment(ends, (1.0, ink));
                 for end in ends {
                     painter.hline(end.x - 2.0..=end.x + 2.0, end.y, (1.0, ink));

@@ -126,8 +126,11 @@ impl Canvas<'_> {
         for &(at, place) in &marks {
             let Event { shape, label, .. } = &self.steps.events[at];
             mark(ui, &self.painter, *shape, place);
-            let corner = place + vec2(RADIUS + 3.0, 2.0);
-            self.painter.text(corner, Align2::LEFT_TOP, label, theme::strong(11.5), tokens(ui).text);
+            let label = self.painter.layout_no_wrap(label.clone(), theme::strong(11.5), tokens(ui).text);
+            let corners = [Align2::LEFT_TOP, Align2::LEFT_BOTTOM, Align2::RIGHT_TOP, Align2::RIGHT_BOTTOM];
+            let areas = corners.map(|it| it.anchor_size(place - it.to_sign() * vec2(RADIUS + 3.0, 2.0), label.size()));
+            let area = areas.iter().find(|area| self.transform.frame().contains_rect(**area)).unwrap_or(&areas[0]);
+            self.painter.galley(area.min, label, tokens(ui).text);
         }
         if let Some(mark) = marks.iter().find(|mark| Some(mark.0) == open) {
             self.painter.circle_stroke(mark.1, RADIUS + 4.0, (2.0, tokens(ui).accent));

@@ -18,6 +18,7 @@ const TALL_ROW_HEIGHT: f32 = 46.0;
 const MOST_FITTED_ROWS: usize = 14;
 /// What a tall row leaves free at its left.
 const INDENT: f32 = 28.0;
+const TEXT_INSET: f32 = 10.0;
 /// Of a column in a table that scrolls sideways.
 const WIDEST_TEXT: f32 = 280.0;
 /// The columns that hold the names of outcomes.
@@ -255,6 +256,7 @@ impl TableView {
             match kind(column) {
                 Type::Text if longest > Some(12) || place == 0 => Width::Share(letters),
                 _ if column.interval.is_some() => Width::Fixed(6.2 * letters + 6.0),
+                Type::Text | Type::Boolean => Width::Fixed(7.0 * letters + 14.0 + TEXT_INSET / 2.0),
                 _ => Width::Fixed(7.0 * letters + 14.0),
             }
         };
@@ -284,6 +286,14 @@ impl TableView {
     ) -> Option<(usize, &'static str)> {
         let is_number = |column: &Shown| matches!(table.columns[column.at].1, Type::Integer | Type::Real);
         let (align, about) = (|column| if is_number(column) { Align::Max } else { Align::Min }, self.about);
+        let mut places = places.to_vec();
+        // Numbers end at their right edge, and a text after them would seem to belong to them.
+        for (place, pair) in places.iter_mut().skip(1).zip(shown.windows(2)) {
+            if is_number(&pair[0]) && !is_number(&pair[1]) && place.span() > 3.0 * TEXT_INSET {
+                place.min += TEXT_INSET;
+            }
+        }
+        let places = &places[..];
         let names: Vec<_> = shown.iter().map(|column| (&column.heading, align(column))).collect();
         ui.spacing_mut().item_spacing.y = 0.0;
         let explain = |place: usize| about.map_or("", |about| about(table.columns[shown[place].at].0));

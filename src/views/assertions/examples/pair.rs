@@ -64,7 +64,7 @@ impl Pane {
         ui.spacing_mut().item_spacing.y = 0.0;
         let height = ui.available_height();
         let lower = Panel::bottom(ui.scope_id().with(widgets::divider(ui, "focal"))).resizable(true).frame(Frame::NONE);
-        lower.default_size(height / 2.0).size_range(90.0..=(height - 70.0).max(90.0)).show(ui, |ui| {
+        lower.default_size(height / 2.0).size_range(90.0..=(height - 120.0).max(90.0)).show(ui, |ui| {
             ui.take_available_space();
             header(ui, "Focal", &example.class);
             Frame::new().inner_margin(Margin { left: 14, right: 14, top: 0, bottom: 6 }).show(ui, |ui| {

@@ -73,8 +73,8 @@ impl Course {
         let mut tools = |ui: &mut Ui| {
             actions.extend(view.tools(ui, &name.to_lowercase()).map(|it| Action::ExportTable(file, it.into())));
         };
-        if ui.available_width() > 500.0 {
-            bar(ui, |ui| segments(ui, &mut self.table, &names), tools);
+        if ui.available_width() > 470.0 {
+            bar(ui, |ui| _ = ScrollArea::horizontal().show(ui, |ui| segments(ui, &mut self.table, &names)), tools);
         } else {
             segments(ui, &mut self.table, &names);
             bar(ui, |_| {}, &mut tools);
