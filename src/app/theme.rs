@@ -45,7 +45,7 @@ const DARK: Tokens = Tokens {
     border: rgb(0x2A2F38),
     text: rgb(0xE4E7EC),
     muted: rgb(0xA0A8B5),
-    faint: rgb(0x79828F),
+    faint: rgb(0x868F9C),
     accent: rgb(0x8CA6FF),
     accent_fill: rgb(0x4565DE),
     on_accent: rgb(0xFFFFFF),
@@ -71,14 +71,14 @@ const LIGHT: Tokens = Tokens {
     border: rgb(0xDCDFE5),
     text: rgb(0x1A1E26),
     muted: rgb(0x515968),
-    faint: rgb(0x717A89),
+    faint: rgb(0x646D7C),
     accent: rgb(0x3554CF),
     accent_fill: rgb(0x3F5FD9),
     on_accent: rgb(0xFFFFFF),
     selected: rgb(0xE5EBFD),
-    correct: rgb(0x00806B),
-    incorrect: rgb(0xC44A14),
-    unsure: rgb(0x927000),
+    correct: rgb(0x007A66),
+    incorrect: rgb(0xBC4510),
+    unsure: rgb(0x876700),
     keyword: rgb(0x8039C2),
     type_name: rgb(0x0A7285),
     call: rgb(0x2D4FC4),
@@ -182,11 +182,13 @@ fn apply(tokens: &Tokens, style: &mut egui::Style) {
     // A blinking cursor would keep an idle window drawing.
     visuals.text_cursor.blink = false;
 
+    // An empty check box is nothing but its outline.
+    let outline = Stroke::new(1.0, tokens.border.lerp_to_gamma(tokens.faint, 0.25));
     let widgets = &mut visuals.widgets;
     for (state, fill, stroke) in [
         (&mut widgets.noninteractive, tokens.panel, line),
-        (&mut widgets.inactive, tokens.control, line),
-        (&mut widgets.hovered, tokens.hover, line),
+        (&mut widgets.inactive, tokens.control, outline),
+        (&mut widgets.hovered, tokens.hover, outline),
         (&mut widgets.active, tokens.hover, Stroke::new(1.0, tokens.accent)),
         (&mut widgets.open, tokens.hover, line),
     ] {
@@ -194,5 +196,27 @@ fn apply(tokens: &Tokens, style: &mut egui::Style) {
         state.fg_stroke = Stroke::new(1.3, tokens.text);
         state.corner_radius = CornerRadius::same(RADIUS);
         state.expansion = 0.0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// As WCAG defines it.
+    fn contrast(a: Color32, b: Color32) -> f32 {
+        let [a, b] = [a, b].map(egui::Rgba::from).map(|it| 0.2126 * it.r() + 0.7152 * it.g() + 0.0722 * it.b() + 0.05);
+        a.max(b) / a.min(b)
+    }
+
+    #[test]
+    fn text_stands_out_from_its_ground_in_both_themes() {
+        for it in [DARK, LIGHT] {
+            for ink in [it.text, it.muted, it.faint, it.accent, it.correct, it.incorrect, it.unsure] {
+                for ground in [it.background, it.panel, it.control] {
+                    assert!(contrast(ink, ground) >= 4.5, "{ink:?} on {ground:?}");
+                }
+            }
+        }
     }
 }

@@ -54,7 +54,7 @@ impl Cells for Experiment {
         };
         if score.attempts > 0 {
             let of = format!(" of {} passed", score.attempts);
-            left.append(&of, 0.0, TextFormat::simple(theme::regular(12.0), tokens.muted));
+            left.append(&of, 0.0, TextFormat::simple(theme::regular(12.0), ink));
         }
         paint_line(ui, text, Align::Min, left);
         let right = match score.mean_branch {
@@ -63,7 +63,7 @@ impl Cells for Experiment {
             Some(coverage) => format!("{:.0}%", 100.0 * coverage),
             None => String::new(),
         };
-        paint_line(ui, text, Align::Max, line(&right, theme::regular(11.5), tokens.muted));
+        paint_line(ui, text, Align::Max, line(&right, theme::regular(11.5), ink));
         let failed = tokens.hover.lerp_to_gamma(tokens.incorrect, 0.55);
         for (number, color) in [
             (planned, tokens.hover),

@@ -88,6 +88,8 @@ impl egui::Widget for Button<'_> {
 
         let (tint, hovered, none) = (self.tint.unwrap_or(tokens.accent), response.hovered(), Color32::TRANSPARENT);
         let (fill, border, ink) = match self.look {
+            // Faded, its white name could not be read on a light ground.
+            Look::Primary if !ui.is_enabled() => (tokens.control, tokens.border, tokens.text),
             Look::Primary if hovered => (tokens.accent_fill.lerp_to_gamma(tokens.accent, 0.3), none, tokens.on_accent),
             Look::Primary => (tokens.accent_fill, none, tokens.on_accent),
             Look::Quiet if self.selected == Some(true) && self.tint.is_none() => (tokens.selected, none, tokens.accent),
@@ -108,7 +110,7 @@ impl egui::Widget for Button<'_> {
             paint_icon(ui, pos2(x + ICON / 2.0, y), icon, ICON, self.tint.unwrap_or(ink));
             x += ICON + GAP;
         }
-        for (galley, color) in [(name, ink), (key, ink.gamma_multiply(0.55))] {
+        for (galley, color) in [(name, ink), (key, ink.gamma_multiply(0.7))] {
             if let Some(galley) = galley {
                 let size = galley.size();
                 ui.painter().galley(pos2(x, y - size.y / 2.0), galley, color);
