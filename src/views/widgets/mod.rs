@@ -25,7 +25,10 @@ pub use menu::{menu, picker};
 
 use crate::app::theme::{self, RADIUS, tokens};
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align, Align2, Color32, DragValue, FontId, Frame, Layout, Margin, Rect, Response, RichText, TextEdit, Ui};
+use egui::{
+    Align, Align2, Color32, DragValue, FontId, Frame, Layout, Margin, Rect, Response, RichText, Role, TextEdit, Ui,
+    UiBuilder,
+};
 use lucide_icons::Icon;
 
 pub fn icon(icon: Icon, size: f32, color: Color32) -> RichText {
@@ -161,7 +164,12 @@ pub fn form_row<R>(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> R) ->
     let contents = |ui: &mut Ui| {
         let (rect, _) = ui.allocate_exact_size(egui::vec2(78.0, theme::CONTROL_HEIGHT), egui::Sense::hover());
         paint_line(ui, rect, Align::Min, line(name, theme::regular(13.0), tokens(ui).muted));
-        ui.vertical(|ui| {
+        let mut group = UiBuilder::new().layout(Layout::top_down(Align::Min));
+        // The name is only painted, so this is how a screen reader learns what a choice is about.
+        if !name.is_empty() {
+            group = group.accessibility_role(Role::Group).accessibility_label(name);
+        }
+        ui.scope_builder(group, |ui| {
             ui.spacing_mut().item_spacing.y = 4.0;
             field(ui)
         })

@@ -9,7 +9,7 @@ use egui_kittest::kittest::Queryable;
 
 impl User {
     /// From the menu whose name has these words.
-    fn chooses(&mut self, menu: &str, entry: &str) {
+    pub fn chooses(&mut self, menu: &str, entry: &str) {
         self.0.get_by_label_contains(menu).click();
         self.waits();
         self.0.get_by_label(entry).click();

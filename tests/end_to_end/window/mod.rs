@@ -5,6 +5,8 @@ mod assertions;
 mod cache;
 mod coverage;
 mod java;
+#[cfg(unix)]
+mod names;
 mod reviewing;
 #[cfg(unix)]
 mod search;
