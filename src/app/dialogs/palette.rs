@@ -3,7 +3,7 @@
 use super::{Chrome, Form, Reply, choose};
 use crate::app::commands::{self, Command, Group};
 use crate::app::theme::tokens;
-use crate::views::widgets::{self, caption, icon, key_cap, muted};
+use crate::views::widgets::{self, caption, icon, key_cap, muted, page};
 use egui::{Frame, Margin, ScrollArea, Ui};
 
 pub struct Palette {
@@ -92,7 +92,10 @@ impl Form for Keys {
         };
         let clear_of_the_bar = Frame::new().inner_margin(Margin { right: 12, ..Margin::ZERO });
         let area = ScrollArea::vertical().min_scrolled_height(ui.available_height());
-        area.show(ui, |ui| clear_of_the_bar.show(ui, |ui| ui.columns(3, table)));
+        area.show(ui, |ui| {
+            page::turn_pages(ui);
+            clear_of_the_bar.show(ui, |ui| ui.columns(3, table))
+        });
         (chrome.entered || ui.input(|input| input.key_pressed(egui::Key::Questionmark))).then_some(Reply::Close)
     }
 }

@@ -181,7 +181,12 @@ pub fn form_row<R>(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> R) ->
 /// The row of a form that opens and shuts its rarer settings. Gives whether they are open.
 pub fn fold(ui: &mut Ui, open: &mut bool) -> bool {
     let arrow = if *open { Icon::ChevronDown } else { Icon::ChevronRight };
-    *open ^= form_row(ui, "", |ui| ui.add(button::Button::new("Advanced").icon(arrow).quiet()).clicked());
+    let button = form_row(ui, "", |ui| ui.add(button::Button::new("Advanced").icon(arrow).quiet()));
+    *open ^= button.clicked();
+    // At the foot of a form that scrolls, nothing would seem to happen.
+    if button.clicked() && *open {
+        button.scroll_to_me_animation(Some(Align::Min), egui::style::ScrollAnimation::none());
+    }
     *open
 }
 

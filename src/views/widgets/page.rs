@@ -22,11 +22,17 @@ pub fn page(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 }
 
 pub(super) fn scroll_by_keys(ui: &Ui) {
+    if !ui.text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none()) {
+        turn_pages(ui);
+    }
+}
+
+/// Page Up, Page Down, Home and End scroll the area that `ui` is in.
+pub fn turn_pages(ui: &Ui) {
     let (screenful, whole) = (0.85 * ui.clip_rect().height(), 1e6);
     let keys = [(Key::PageUp, screenful), (Key::PageDown, -screenful), (Key::Home, whole), (Key::End, -whole)];
     let pressed = keys.into_iter().find(|(key, _)| ui.input(|input| input.key_pressed(*key)));
-    let is_free = !ui.text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none());
-    if let Some((_, distance)) = pressed.filter(|_| is_free) {
+    if let Some((_, distance)) = pressed {
         ui.scroll_with_delta_animation(vec2(0.0, distance), ScrollAnimation::none());
     }
 }
