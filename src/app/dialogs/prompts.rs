@@ -3,8 +3,8 @@
 use crate::app::theme;
 use crate::engine::model::templates::{Task, Templates};
 use crate::views::widgets::button::Button;
-use crate::views::widgets::{bar, caption, heading_of, segments};
-use egui::{ScrollArea, TextEdit, Ui};
+use crate::views::widgets::{bar, caption, code, heading_of, segments};
+use egui::{ScrollArea, TextBuffer, TextEdit, Ui};
 use lucide_icons::Icon;
 
 /// On a click, gives the template to begin with.
@@ -19,7 +19,13 @@ pub fn edit<T: Task>(ui: &mut Ui, mut task: T, prompts: &mut Templates<T>, usual
     segments(ui, &mut task, &tasks);
     let (template, mut done) = (prompts.0.entry(task).or_default(), false);
     ScrollArea::vertical().id_salt(task.to_string()).max_height(ui.available_height() - 60.0).show(ui, |ui| {
-        let field = TextEdit::multiline(template).font(theme::mono(12.0)).margin(8).desired_rows(18);
+        let mut layout = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
+            let mut job = code::unligated(text.as_str(), theme::mono(12.0), theme::tokens(ui).text);
+            (job.wrap.max_width, job.keep_trailing_whitespace) = (width, true);
+            ui.painter().layout_job(job)
+        };
+        let field =
+            TextEdit::multiline(template).font(theme::mono(12.0)).layouter(&mut layout).margin(8).desired_rows(18);
         ui.add(field.desired_width(f32::INFINITY)).accessible_name(format!("The {task} prompt"));
     });
     let note = |ui: &mut Ui| _ = ui.label(caption(ui, "Edited prompts are saved in a folder beside the workspace."));

@@ -93,6 +93,6 @@ impl Cells for Analysed {
         let r = entry.label() + if entry.marked { " *" } else { "" };
         paint_line(ui, upper, Align::Center, line(&r, theme::strong(12.5), ink));
         let tests = format!("p {}  q {}", chance(correlation.subject_p), chance(correlation.subject_q));
-        paint_line(ui, lower, Align::Center, line(&tests, theme::regular(10.5), ink.gamma_multiply(0.8)));
+        paint_line(ui, lower, Align::Center, line(&tests, theme::regular(10.5), ink));
     }
 }

@@ -50,7 +50,7 @@ impl Metrics {
         let (list, table) = (&mut self.lists[shown], &measured.tables[shown]);
         let choice = |ui: &mut Ui| {
             let name = |at: usize| {
-                format!("{} · {}", widgets::heading_of(NAMES[at].0), grouped(measured.tables[at].rows.len()))
+                format!("{}  {}", widgets::heading_of(NAMES[at].0), grouped(measured.tables[at].rows.len()))
             };
             segments(ui, &mut self.shown, &[0, 1].map(|at| (at, name(at))));
             if !measured.problems.is_empty() {

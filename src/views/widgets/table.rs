@@ -249,12 +249,13 @@ impl TableView {
     ) -> Option<(usize, &'static str)> {
         let mut shown = self.columns(table);
         shown.retain(|column| !column.heading.is_empty());
+        let most_letters = if self.about.is_some() { WIDEST_TEXT / 7.0 } else { f32::MAX };
         let kind = |column: &Shown| table.columns[column.at].1;
         let width = |(place, column): (usize, &Shown)| {
             let longest = table.rows.iter().take(50).map(|row| column.texts(row).concat().len().min(60)).max();
             let letters = longest.unwrap_or(0).max(column.heading.len()).max(2) as f32;
             match kind(column) {
-                Type::Text if longest > Some(12) || place == 0 => Width::Share(letters),
+                Type::Text if longest > Some(12) || place == 0 => Width::Share(letters.min(most_letters)),
                 _ if column.interval.is_some() => Width::Fixed(6.2 * letters + 6.0),
                 Type::Text | Type::Boolean => Width::Fixed(7.0 * letters + 14.0 + TEXT_INSET / 2.0),
                 _ => Width::Fixed(7.0 * letters + 14.0),
@@ -265,7 +266,7 @@ impl TableView {
         let widths: Vec<_> = shown.iter().enumerate().map(width).collect();
         let natural = |width: &Width| match *width {
             Width::Fixed(points) => points,
-            Width::Share(letters) => (7.0 * letters).min(WIDEST_TEXT),
+            Width::Share(letters) => 7.0 * letters,
         };
         let natural: Vec<_> = widths.iter().map(natural).collect();
         if self.about.is_some() && natural.iter().sum::<f32>() > rows::room(span.span(), widths.len()) {

@@ -22,7 +22,7 @@ fn a_hint_that_ends_a_plateau_opens_from_its_mark() {
         user.types("v");
         assert!(user.sees("LockSearchTest") && user.sees("sesame"));
 
-        user.clicks("Hints 1");
+        user.clicks("Hints  1");
         user.clicks("Export hints");
         user.clicks("Write the file");
         let hints = desk.table("search-hints");

@@ -66,7 +66,7 @@ impl Course {
     fn tables(&mut self, ui: &mut Ui, search: &Search, side: &mut Side, height: f32, actions: &mut Vec<Action>) {
         let (shown, record) = (self.table, &search.stored.record);
         let withheld = record.withheld.iter().map(|it| it.count).sum();
-        let named = |(at, size): (usize, usize)| (at, format!("{} {}", TABLES[at].0, grouped(size)));
+        let named = |(at, size): (usize, usize)| (at, format!("{}  {}", TABLES[at].0, grouped(size)));
         let names: Vec<_> =
             [record.callables.len(), record.hints.len(), withheld].into_iter().enumerate().map(named).collect();
         let (view, (name, file, _)) = (&mut self.views[shown], TABLES[shown]);

@@ -67,7 +67,7 @@ impl HintView {
                 fact(ui, "Similarity", &format!("{similarity:.2} to {nearest}"));
             }
             ui.separator();
-            let choice = [(false, format!("Kept {}", hint.kept)), (true, format!("Dropped {}", hint.dropped))];
+            let choice = [(false, format!("Kept  {}", hint.kept)), (true, format!("Dropped  {}", hint.dropped))];
             bar(
                 ui,
                 |ui| segments(ui, &mut self.shows_dropped, &choice),
