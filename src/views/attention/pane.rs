@@ -163,9 +163,11 @@ fn output(ui: &mut Ui, study: &Study, chosen: Option<usize>) -> Option<usize> {
         ui.spacing_mut().item_spacing = vec2(2.0, 3.0);
         ui.label(widgets::tag(ui, if suggestion.with_summary { "With the summary" } else { "Without the summary" }));
         ui.add_space(8.0);
-        let given =
-            ui.label(egui::RichText::new(&suggestion.input.reply_start).font(theme::mono(12.5)).color(tokens.faint));
-        given.on_hover_text("The model was started on this word");
+        // An empty label would send the chips back to the start of the row.
+        if !suggestion.input.reply_start.is_empty() {
+            let given = egui::RichText::new(&suggestion.input.reply_start).font(theme::mono(12.5)).color(tokens.faint);
+            ui.label(given).on_hover_text("The model was started on this word");
+        }
         for (step, token) in study.attention.output.iter().enumerate() {
             let galley = ui.painter().layout_job(code::unligated(&readable(token), theme::mono(12.5), tokens.text));
             let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 8.0, 24.0), Sense::CLICK);
