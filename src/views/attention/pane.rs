@@ -181,7 +181,7 @@ fn output(ui: &mut Ui, study: &Study, chosen: Option<usize>) -> Option<usize> {
             ui.painter().rect(
                 rect,
                 4,
-                if response.hovered() { tokens.hover } else { tokens.control },
+                if response.hovered() { tokens.selected } else { tokens.hover },
                 (1.5, border),
                 egui::StrokeKind::Inside,
             );
