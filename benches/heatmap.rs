@@ -29,7 +29,7 @@ fn frames(rows: usize) -> [f64; 2] {
     let mut user = User::opens(&desk.path("testloom.db"));
     user.commands(Key::Num2);
     user.presses(egui::Modifiers::NONE, Key::End);
-    user.commands(Key::Num3);
+    user.commands(Key::Num4);
     user.waits_until(|user| user.sees("Attention of"));
     user.0.drag_at(pos2(700.0, 300.0));
     user.waits();

@@ -23,6 +23,9 @@ pub struct Merge {
     /// Only the first N entries of a file's log of labels
     #[arg(long, value_name = "N", requires = "labels_only")]
     last_label: Option<i64>,
+    /// Only the run with this number there, with its dataset or query set, and no labels
+    #[arg(long, value_name = "N", conflicts_with = "labels_only")]
+    run: Option<i64>,
 }
 
 impl Merge {
@@ -32,6 +35,9 @@ impl Merge {
             let mut sources = Source::check_all(&self.files, &progress.part(0.3))?;
             if self.labels_only {
                 sources = sources.into_iter().map(|source| source.labels_only(self.last_label)).collect();
+            }
+            if let Some(run) = self.run {
+                sources = sources.into_iter().map(|source| source.one_run(run)).collect::<Result<_, _>>()?;
             }
             merge::merge(&open()?, &sources, &progress.part(0.7))
         })?;

@@ -2,7 +2,7 @@
 
 use super::widgets::button::Button;
 use super::widgets::table::TableView;
-use super::widgets::{self, fact, heading_of, icon, muted, title};
+use super::widgets::{self, fact, heading_of, muted, screen, title};
 use crate::app::action::{AbilityAction, Action, CoverageAction, CoverageTab, Motion, Open, Screen};
 use crate::app::session::Facts;
 use crate::app::theme::tokens;
@@ -47,19 +47,16 @@ impl Runs {
                 .auto_shrink(false)
                 .show(ui, |ui| details(ui, workspace, &facts.runs[row], facts, actions));
         });
-        Panel::top("runs tools").resizable(false).frame(Frame::new().inner_margin(10)).show(ui, |ui| {
-            widgets::bar(
-                ui,
-                |ui| _ = ui.label(muted(ui, count(facts.runs.len(), "run"))),
-                |ui| {
-                    actions.extend(self.table.tools(ui, "runs").map(|table| Action::ExportTable("runs", table.into())));
-                    for (name, symbol, form) in
-                        [("Replication package…", Icon::Package, Open::Package), ("Merge…", Icon::Merge, Open::Merge)]
-                    {
-                        actions.extend(ui.add(Button::new(name).icon(symbol)).clicked().then_some(Action::Open(form)));
-                    }
-                },
-            );
+        screen::strip(ui, "runs tools", |ui| {
+            let tools = |ui: &mut Ui| {
+                actions.extend(self.table.tools(ui, "runs").map(|table| Action::ExportTable("runs", table.into())));
+                for (name, symbol, form) in
+                    [("Replication package…", Icon::Package, Open::Package), ("Merge…", Icon::Merge, Open::Merge)]
+                {
+                    actions.extend(ui.add(Button::new(name).icon(symbol)).clicked().then_some(Action::Open(form)));
+                }
+            };
+            widgets::bar(ui, |ui| _ = ui.label(muted(ui, count(facts.runs.len(), "run"))), tools);
         });
         if let Some((clicked, _)) = self.table.ui(ui, &facts.runs_table, Some(row)) {
             self.chosen = Some(facts.runs[clicked].id);
@@ -78,10 +75,7 @@ fn details(ui: &mut Ui, workspace: &Path, run: &Run, facts: &Facts, actions: &mu
     widgets::bar(
         ui,
         |ui| _ = ui.heading(format!("Run {} · {}", run.id, run.kind)),
-        |ui| {
-            ui.colored_label(color, heading_of(run.status.into()));
-            ui.label(icon(symbol, 15.0, color));
-        },
+        |ui| widgets::state(ui, (symbol, color), &heading_of(run.status.into())),
     );
     if !run.error.is_empty() {
         widgets::error(ui, &run.error);

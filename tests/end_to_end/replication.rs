@@ -71,8 +71,22 @@ fn every_study_is_packaged_and_what_may_differ_is_named() {
     assert!(readme.contains("behind an endpoint") && readme.contains("    /study/lend\n"), "{readme}");
     assert!(models.contains("google-t5/t5-small,df1b051c") && models.contains("ms-marco"), "{models}");
     let script = desk.read("moved/reproduce.sh");
-    for command in script.lines().filter_map(|line| line.strip_prefix("    t ")) {
+    for command in script.lines().filter_map(|line| {
+        line.strip_prefix("    t ").or_else(|| Some(line.strip_prefix("    uncertain ")?.split_once(' ')?.1))
+    }) {
         desk.ok(&format!("{command} --help"));
     }
     assert!(reproduce(&desk, 0, &["--from-data"]).contains(&format!("Tables: {} the same", packed["tables"])));
+}
+
+#[test]
+fn what_an_endpoint_said_can_be_kept_while_the_rest_is_run_again() {
+    let desk = crate::generators::desk();
+    let (server, model) = crate::ability::serve(&["m"], |_| crate::ability::fenced("assertNotNull(w);"));
+    desk.ok(&format!("assert predict {model} --candidates 1"));
+    desk.ok("assert predict --method hand-over --from m");
+    let (packed, asked) = (desk.json("package moved"), server.requests().len());
+    assert!(reproduce(&desk, 0, &["--keep-recorded"]).contains(&format!("Tables: {} the same", packed["tables"])));
+    assert_eq!(server.requests().len(), asked);
+    assert_eq!(desk.table("runs -w moved/rerun/workspace.db").len(), 3);
 }

@@ -66,6 +66,8 @@ pub struct Dialog {
 
 /// The parts that every form draws in the same way.
 pub struct Chrome {
+    /// The form's heading, for a screen reader.
+    title: String,
     error: Option<String>,
     focused: bool,
     /// Enter was pressed, and not on a button.
@@ -74,7 +76,10 @@ pub struct Chrome {
 
 impl Dialog {
     pub fn new(form: impl Form + 'static) -> Self {
-        Self { form: Box::new(form), chrome: Chrome { error: None, focused: false, entered: false } }
+        Self {
+            form: Box::new(form),
+            chrome: Chrome { title: String::new(), error: None, focused: false, entered: false },
+        }
     }
 
     pub fn refuse(&mut self, reason: String) {
@@ -93,7 +98,11 @@ impl Dialog {
             false => (Align2::CENTER_TOP, 0.0, if ui.visuals().dark_mode { 140 } else { 70 }),
         };
         let modal = Modal::new(id)
-            .area(Modal::default_area(id).anchor(anchor, [left, top]))
+            .area(
+                Modal::default_area(id)
+                    .anchor(anchor, [left, top])
+                    .accessible_name(format!("{} dialog", self.chrome.title)),
+            )
             .backdrop_color(Color32::from_black_alpha(shade))
             .frame(widgets::card_frame(ui).inner_margin(20).corner_radius(12).shadow(ui.visuals().popup_shadow));
         let height = ui.content_rect().height() - top - 64.0;
@@ -109,7 +118,8 @@ impl Dialog {
 }
 
 impl Chrome {
-    fn heading(&self, ui: &mut Ui, title: &str, purpose: &str) {
+    fn heading(&mut self, ui: &mut Ui, title: &str, purpose: &str) {
+        title.clone_into(&mut self.title);
         ui.heading(title);
         ui.add_space(-4.0);
         ui.label(muted(ui, purpose));

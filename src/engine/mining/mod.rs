@@ -146,6 +146,7 @@ fn mine_each<'i>(
 fn or_skipped(mine: impl FnOnce() -> Result<Mined>) -> Result<Mined> {
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(mine)) {
         Ok(mined) => mined,
+        Err(panic) if cfg!(test) => std::panic::resume_unwind(panic),
         Err(_) => {
             let reason = "the whole project, since it met a defect in testloom; please report that".into();
             Ok(Mined { skipped: vec![Skipped { path: String::new(), reason }], ..Mined::default() })

@@ -69,6 +69,8 @@ struct Step {
     models: Vec<Used>,
     /// Why it may give other rows the next time.
     doubt: Option<&'static str>,
+    /// The doubt is its own, and does not come from what it reads.
+    is_uncertain: bool,
 }
 
 impl Package {
@@ -112,12 +114,9 @@ impl Package {
         let (mut steps, first_label) = (Vec::new(), workspace.label_log(0)?.iter().map(|it| it.1.time).min());
         for run in runs {
             let (request, models) = (inputs.relocated(&run)?, models(workspace, &run)?);
-            steps.push(Step {
-                doubt: doubt(&request, &models).or(unknown_labels(&run, &request, first_label)),
-                run,
-                request,
-                models,
-            });
+            let own = doubt(&request, &models);
+            let doubt = own.or(unknown_labels(&run, &request, first_label));
+            steps.push(Step { run, request, models, doubt, is_uncertain: own.is_some() });
         }
         spread_doubt(workspace, &mut steps)?;
         progress.advance(0.2);

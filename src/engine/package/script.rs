@@ -23,7 +23,7 @@ pub fn text(workspace: &Workspace, steps: &[Step], inputs: &Inputs, outputs: &[O
     let folders: BTreeSet<_> = files.filter_map(|file| Some(format!("{RERUN}/{}", file.rsplit_once('/')?.0))).collect();
     text.extend(folders.union(&inputs.folders).map(|folder| line("", "mkdir -p", [folder.clone()])));
 
-    text += &format!("\nif [ \"$from_data\" ]; then\n    t merge {WORKSPACE}\nelse\n");
+    text += &format!("\nif [ \"$mode\" = --from-data ]; then\n    t merge {WORKSPACE}\nelse\n");
     let (log, mut merged) = (workspace.label_log(0)?, 0);
     let mut labels_to = |last: i64| {
         let arguments =
@@ -32,13 +32,17 @@ pub fn text(workspace: &Workspace, steps: &[Step], inputs: &Inputs, outputs: &[O
         merged = merged.max(last);
         line
     };
-    for Step { run, request, .. } in steps {
+    for Step { run, request, is_uncertain, .. } in steps {
         // These read verdicts or corrections, and must see those that there were then.
         if request.mined().is_some() {
             let by_time = || log.iter().take_while(|(_, label)| label.time <= run.started).last().map_or(0, |it| it.0);
             text += &labels_to(run.labels.unwrap_or_else(by_time));
         }
-        text += &line("    ", "t", request.arguments());
+        text += &line(
+            "    ",
+            &if *is_uncertain { format!("uncertain {}", run.id) } else { "t".into() },
+            request.arguments(),
+        );
     }
     text += &labels_to(workspace.last_label()?);
     text += "fi\n\n";

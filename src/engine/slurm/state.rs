@@ -69,8 +69,10 @@ impl Job {
 fn cause(log: &str) -> String {
     let last = log.rsplit(super::work::BEGINS).next().unwrap_or_default();
     let line = |sign: &str| last.lines().skip(1).find(|line| line.contains(sign));
-    let line =
-        line("slurmstepd").or(line("error")).or(line("panicked")).or(last.lines().last().filter(|_| !log.contains(super::work::BEGINS)));
+    let line = line("slurmstepd")
+        .or(line("error"))
+        .or(line("panicked"))
+        .or(last.lines().last().filter(|_| !log.contains(super::work::BEGINS)));
     match line {
         Some(line) => line.trim_start_matches("error: ").into(),
         None if log.is_empty() => "it never began, or its node cannot write to the job's folder".into(),

@@ -35,12 +35,8 @@ pub fn ui(ui: &mut Ui, calibrated: &Calibrated, limit: &mut f64, level: usize, a
         ui.add(Label::new(calibration.verdict()).wrap().selectable(true));
     });
     settings.iter().for_each(|(name, value)| fact(ui, name, &value.to_string()));
-    match calibration.advice() {
-        Some(advice) => _ = ui.label(muted(ui, advice)),
-        None if calibration.safe.is_none() => {
-            ui.label(muted(ui, "More labels would not help. Try a cross-encoder, another encoder, or a higher limit."));
-        }
-        None => {}
+    if let Some(advice) = calibration.advice() {
+        ui.label(muted(ui, advice));
     }
     ui.horizontal(|ui| {
         if let Some(need) = calibration.need.as_ref().filter(|need| !need.queue.is_empty()) {

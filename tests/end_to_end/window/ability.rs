@@ -29,7 +29,7 @@ fn an_experiment_from_the_form_fills_the_grid_whose_cells_open_their_transcripts
         let (server, _) = serve(&[], |question| fenced(if question.earlier == 0 { FAILING } else { EMPTINESS }));
         let desk = shop();
         let mut user = open(&desk);
-        user.commands(Key::Num9);
+        user.commands(Key::Num7);
         user.clicks("Experiment on the sample…");
         user.waits_until(|user| user.sees("66 attempts at 11 subjects"));
         user.clicks("A folder");
@@ -86,7 +86,7 @@ fn a_table_is_analysed_as_on_the_command_line_and_a_folder_is_measured() {
     let row = |at: u32| format!("C{at},{},{},{},1\n", 30 - 2 * at + at % 3, 10 * at, at * 7 % 5);
     desk.write("study.csv", format!("name,passed,size,noise,flat\n{}", (0..12).map(row).collect::<String>()));
     let mut user = open(&desk);
-    user.commands(Key::Num9);
+    user.commands(Key::Num7);
     user.clicks("Analyse a table…");
     user.types(&desk.path("study.csv").to_string_lossy());
     user.waits_until(|user| user.sees("Subject column"));

@@ -8,7 +8,7 @@ use egui_kittest::kittest::Queryable;
 fn at_assertions(desk: &Desk) -> User {
     desk.write("settings.json", r#"{"labeller": "first"}"#);
     let mut user = open(desk);
-    user.commands(Key::Num6);
+    user.commands(Key::Num3);
     user
 }
 

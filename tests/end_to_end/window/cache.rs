@@ -11,7 +11,7 @@ fn at_the_cache(desk: &Desk) -> User {
     desk.ok(&format!("model download {ENCODER}"));
     desk.write("settings.json", r#"{"labeller": "first"}"#);
     let mut user = open(desk);
-    user.commands(Key::Num7);
+    user.commands(Key::Num6);
     user
 }
 
@@ -105,7 +105,7 @@ fn a_real_cache_is_not_written_to_without_consent() {
     desk.ok("cache import log.csv");
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let mut user = open(&desk);
-    user.commands(Key::Num7);
+    user.commands(Key::Num6);
     user.asks_for("real cache");
     user.types(&format!("http://{}\n", listener.local_addr().unwrap()));
     assert!(user.sees("cannot be removed"));

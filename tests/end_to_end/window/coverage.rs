@@ -7,7 +7,7 @@ use egui::{Key, Modifiers};
 
 fn at_coverage(desk: &Desk) -> User {
     let mut user = open(desk);
-    user.commands(Key::Num8);
+    user.commands(Key::Num5);
     user
 }
 
@@ -70,7 +70,7 @@ fn a_build_waits_for_consent_and_its_error_and_failing_tests_are_shown() {
 
         // What was allowed then does not hold for the project as it is now.
         desk.replace(TILL, "prize", "price");
-        user.commands(Key::Num4);
+        user.commands(Key::Num8);
         user.clicks("Run again");
         user.clicks("Build and run");
         assert!(user.sees("4 tests passed") && user.sees("1 failed") && user.sees("Line 8 is covered"));
@@ -89,7 +89,7 @@ fn a_build_waits_for_consent_and_its_error_and_failing_tests_are_shown() {
         assert_eq!(column(&desk.table("runs"), "status"), ["done", "failed"]);
         desk.ok("java test shop --source Broken.java");
         user.presses(Modifiers::NONE, Key::Escape);
-        user.commands(Key::Num4);
+        user.commands(Key::Num8);
         // The window may have seen the run while it was still going.
         user.waits_until(|user| user.sees("Run 3 · suite") && user.sees("Show its coverage"));
         user.clicks("Show its coverage");

@@ -1,9 +1,5 @@
 //! A tour of the whole window, on which every control must have a name for a screen reader to say.
 
-#[expect(clippy::duplicate_mod, reason = "the tests of models keep it to themselves")]
-#[path = "../models/tiny_t5.rs"]
-mod tiny_t5;
-
 use super::java::apart;
 use super::open;
 use super::user::User;
@@ -11,6 +7,7 @@ use crate::ability::{EMPTINESS, FAILING, fenced, serve};
 use crate::java::hints::{completing, locked};
 use crate::java::verification::answered;
 use crate::models::server::{Answer, Server};
+use crate::models::tiny_t5;
 use crate::support::{Desk, TILL, TILL_TEST};
 use egui::accesskit::{Action, Toggled};
 use egui::{Key, Modifiers, Role};
@@ -23,7 +20,7 @@ use std::collections::BTreeSet;
 #[rustfmt::skip]
 const DIALOGS: [(&str, &[&str]); 5] = [
     ("Triples", &[
-        "mine a folder", "draw a sample", "export triples", "import labels", "pick the focal method",
+        "mine a folder", "draw a sample", "export triples", "import labels", "merge other workspaces", "write a replication package", "pick the focal method",
         "suggest, choosing how", "open or create", "change the labeller", "list the keys",
     ]),
     ("Assertions", &[

@@ -12,7 +12,7 @@ fn a_hint_that_ends_a_plateau_opens_from_its_mark() {
         let budget = "--executions 3000 --plateau 2 --queries 1 --no-mutation --allow-build";
         desk.ok(&format!("search java shop --class Lock --preset codamosa {model} {budget}"));
         let mut user = open(&desk);
-        user.commands(Key::Num8);
+        user.commands(Key::Num5);
         assert!(user.sees("2 of 2") && user.sees("Line 5 is covered"));
         user.picks("Coverage over time", 0);
         assert!(user.sees("It won 1 branch, and ended a plateau.") && user.sees("sesame"));
@@ -52,7 +52,7 @@ fn a_hint_that_ends_a_plateau_opens_from_its_mark() {
 fn the_comparison_is_that_of_the_command_line_and_leads_to_its_searches() {
     let desk = searched();
     let mut user = open(&desk);
-    user.commands(Key::Num8);
+    user.commands(Key::Num5);
     assert!(user.sees("Search 10 of run 1"));
     user.types("jj");
     assert!(user.sees("Search 8 of run 1") && user.sees("17 of 20"));

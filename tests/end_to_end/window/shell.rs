@@ -37,7 +37,7 @@ fn another_labellers_file_is_merged_and_the_study_is_packaged() {
     let (desk, mut user, keys) = at_the_sample();
     desk.ok("-w other.db mine --sample");
     desk.ok(&format!("-w other.db label triple {} unsure --by second", keys[1]));
-    user.commands(Key::Num4);
+    user.commands(Key::Num8);
     user.clicks("Merge…");
     user.types(&format!("{}\n", desk.path("other.db").display()));
     assert!(user.sees("Merged 0 runs and 1 label from 1 file."));
@@ -85,14 +85,14 @@ fn an_older_run_can_be_shown_and_repeated() {
     desk.add_project("echo", "assertEquals", 2);
     desk.ok("mine echo");
     let mut user = open(&desk);
-    user.commands(Key::Num4);
+    user.commands(Key::Num8);
     user.types("j");
     user.clicks("Show its triples");
     assert_eq!(user.rows().len(), 6);
     user.clicks("Showing run 1");
     assert_eq!(user.rows().len(), 2);
 
-    user.commands(Key::Num4);
+    user.commands(Key::Num8);
     user.clicks("Run again");
     assert_eq!(desk.keys("--run 3"), desk.keys("--run 1"));
 }

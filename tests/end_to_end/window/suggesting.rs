@@ -10,7 +10,7 @@ fn a_suggestion_is_made_labelled_and_inspected_and_its_heatmap_exported() {
     desk.ok(&format!("model download {DECODER}"));
     desk.write("settings.json", r#"{"suggest": {"candidates": 2, "max_tokens": 10}}"#);
     let mut user = open(&desk);
-    user.commands(Key::Num5);
+    user.commands(Key::Num9);
     user.0.get_by_label(&format!("Use {DECODER}")).click_accesskit();
     user.waits();
     user.commands(Key::Num2);

@@ -28,7 +28,7 @@ fn answers_are_run_and_each_share_opens_its_examples_with_their_trials() {
             column(&rows, "number").into_iter().map(String::from).collect::<Vec<_>>()
         };
         let mut user = open(&desk);
-        user.commands(Key::Num6);
+        user.commands(Key::Num3);
         user.types("v");
         user.clicks("Run them…");
         user.clicks("Run");

@@ -33,6 +33,7 @@ pub struct Experiment {
 
 impl Experiment {
     pub fn like(workspace: &Path, models: ModelField, request: ExperimentRequest) -> Self {
+        let request = ExperimentRequest { shard: Default::default(), ..request };
         Self {
             workspace: workspace.into(),
             project: Project::of_subjects(Some(&request.origin)),

@@ -47,6 +47,7 @@ pub struct Search {
 
 impl Search {
     pub fn like(workspace: &Path, project: Project, model: ModelField, request: SearchRequest) -> Self {
+        let request = SearchRequest { shard: Default::default(), ..request };
         let Python { interpreter, imports } = request.python.clone().unwrap_or_default();
         Self {
             workspace: workspace.into(),

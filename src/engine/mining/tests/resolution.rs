@@ -228,6 +228,6 @@ fn an_abstract_method_leads_to_the_implementation_that_the_source_points_at() {
 
 #[test]
 fn an_overload_that_is_the_jdks_is_no_candidate() {
-    let main = "class Bag extends java.util.ArrayList<String> { public boolean remove(Bag other) { return true; } }";
-    check(Focal, main, &body("assertTrue(new Bag().remove(library.Keys.any()));"), &["Bag.remove(Bag)"]);
+    let main = "class Sink extends java.io.Writer { public void write(Sink other) {} }";
+    check(Focal, main, &body("new Sink().write(library.Keys.any());"), &["Sink.write(Sink)"]);
 }
