@@ -37,7 +37,7 @@ fn every_command_prints_one_object() {
         ("import labels labels.csv", "/imported", json!(0)),
         ("figure rules -o rules.svg", "/file", json!("rules.svg")),
         ("runs", "/runs/0/kind", json!("import")),
-        ("doctor", "/workspace_format", json!(8)),
+        ("doctor", "/workspace_format", json!(9)),
     ] {
         assert_eq!(desk.json(command).pointer(pointer), Some(&expected), "{command}");
     }
