@@ -7,6 +7,7 @@ use crate::app::action::{AbilityAction, Action, CoverageAction, CoverageTab, Mot
 use crate::app::session::Facts;
 use crate::app::theme::tokens;
 use crate::app::work::Work;
+use crate::engine::export::runs_table;
 use crate::engine::report::{count, grouped};
 use crate::engine::run::Request;
 use crate::engine::store::iso_time;
@@ -49,7 +50,10 @@ impl Runs {
         });
         screen::strip(ui, "runs tools", |ui| {
             let tools = |ui: &mut Ui| {
-                actions.extend(self.table.tools(ui, "runs").map(|table| Action::ExportTable("runs", table.into())));
+                if self.table.tools(ui, "runs").is_some() {
+                    let shown: Vec<_> = self.table.order().iter().map(|&at| facts.runs[at].clone()).collect();
+                    actions.push(Action::ExportTable("runs", runs_table(workspace, &shown).into()));
+                }
                 for (name, symbol, form) in
                     [("Replication package…", Icon::Package, Open::Package), ("Merge…", Icon::Merge, Open::Merge)]
                 {
@@ -126,7 +130,11 @@ fn details(ui: &mut Ui, workspace: &Path, run: &Run, facts: &Facts, actions: &mu
         if at == 0 {
             section(ui, "Outcome");
         }
-        let text = value.as_u64().map(|number| grouped(number as usize)).or(value.as_str().map(Into::into));
+        let text = value
+            .as_u64()
+            .map(|number| grouped(number as usize))
+            .or(value.as_f64().map(|it| format!("{it:.3}")))
+            .or(value.as_str().map(Into::into));
         fact(ui, &heading_of(name), &text.unwrap_or_else(|| value.to_string()));
     }
     section(ui, "Record");

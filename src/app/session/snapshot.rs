@@ -6,9 +6,10 @@ use crate::engine::assertion::stored::{self, Suggestion};
 use crate::engine::export::runs_table;
 use crate::engine::mining::stored::Triple;
 use crate::engine::report::figure::Figure;
-use crate::engine::report::table::Table;
+use crate::engine::report::table::{Cell, Table};
 use crate::engine::review::summary::Totals;
 use crate::engine::review::{Position, Review, sample};
+use crate::engine::run::command_line;
 use crate::engine::store::Workspace;
 use crate::engine::store::labels::{Kind, Opinion, Verdict, same_labeller};
 use crate::engine::store::runs::Run;
@@ -39,6 +40,7 @@ pub struct Facts {
     /// The mining run that is shown.
     pub run: Option<i64>,
     pub runs: Vec<Run>,
+    /// As it is listed, without what all commands begin with, and with times to the minute.
     pub runs_table: Arc<Table>,
     pub samples: Vec<String>,
     pub labellers: Vec<String>,
@@ -49,12 +51,25 @@ impl Facts {
         let runs = workspace.runs()?;
         Ok(Self {
             run: review.run(),
-            runs_table: runs_table(workspace.path(), &runs).into(),
+            runs_table: brief(workspace, runs_table(workspace.path(), &runs)).into(),
             runs,
             samples: sample::names(workspace)?,
             labellers: review.labellers().to_vec(),
         })
     }
+}
+
+fn brief(workspace: &Workspace, mut table: Table) -> Table {
+    let (head, columns) =
+        (command_line(workspace.path(), Vec::new()), ["started", "command"].map(|it| table.column(it)));
+    for (at, cell) in table.rows.iter_mut().flat_map(|row| row.iter_mut().enumerate()) {
+        match cell {
+            Cell::Text(time) if Some(at) == columns[0] => *time = time.replace('T', " ").chars().take(16).collect(),
+            Cell::Text(command) if Some(at) == columns[1] => *command = command.replacen(&head, "", 1).trim().into(),
+            _ => {}
+        }
+    }
+    table
 }
 
 pub struct Row {

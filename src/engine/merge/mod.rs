@@ -1,6 +1,7 @@
 //! Brings other workspaces into this one, in one transaction. See `docs/cluster.md`.
 
 mod copy;
+mod join;
 mod labels;
 mod links;
 mod rows;

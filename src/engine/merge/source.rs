@@ -101,12 +101,12 @@ impl Source {
 
     /// Leaves out the labels, and all runs but this one and the one that made its dataset or query set.
     pub fn one_run(self, id: i64) -> Result<Self> {
-        let Some(request) = self.entries.iter().find(|it| it.run.id == id).map(|it| it.run.request.clone()) else {
+        let Some(Entry { run, .. }) = self.entries.iter().find(|it| it.run.id == id) else {
             refuse!("{} has no finished run {id}", self.path.display());
         };
-        let (dataset, workspace) = (request["dataset"].as_str().or(request["train"]["dataset"].as_str()), self.open()?);
         let sql = "SELECT run FROM datasets WHERE name = ? UNION SELECT run FROM query_sets WHERE name = ?";
-        let needed: Vec<i64> = workspace.rows(sql, [dataset, request["set"].as_str()], |row| row.get(0))?;
+        let needed: Vec<i64> =
+            self.open()?.rows(sql, [run.dataset(), run.request["set"].as_str()], |row| row.get(0))?;
         let source = self.only(|run| run.id == id || needed.contains(&run.id));
         Ok(Self { unfinished: Vec::new(), ..source.without_labels() })
     }

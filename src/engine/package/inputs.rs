@@ -22,6 +22,8 @@ pub const RERUN: &str = "rerun";
 const READ: [&str; 10] =
     ["folders", "folder", "paths", "path", "files", "file", "sources", "tests", "classpath", "prompts_folder"];
 const INSTALLED: [&str; 6] = ["model", "scorer", "jdk", "tools", "interpreter", "imports"];
+/// Those that may name what an earlier run wrote. A project is none, even in a folder that a run wrote to.
+const MADE: [&str; 4] = ["output", "model", "sources", "tests"];
 
 pub struct Inputs<'a> {
     root: &'a Path,
@@ -105,10 +107,10 @@ impl<'a> Inputs<'a> {
                     .map(|(folder, rest)| format!("{folder}/{}", tail(rest, usize::MAX)).trim_end_matches('/').into());
                 *text = match made {
                     _ if key != "output" && !READ.contains(&key) && !INSTALLED.contains(&key) => return Ok(()),
-                    Some(made) => made,
-                    None if key == "output" => self.output(path),
-                    None if READ.contains(&key) && self.read.contains_key(&path) => self.copy(&path, run)?,
-                    None => {
+                    Some(made) if MADE.contains(&key) => made,
+                    _ if key == "output" => self.output(path),
+                    _ if READ.contains(&key) && self.read.contains_key(&path) => self.copy(&path, run)?,
+                    _ => {
                         if self.outside.insert(text.clone()) && !path.exists() {
                             self.warnings.push(format!("{text} is gone, and run {} needs it", run.id));
                         }
@@ -151,6 +153,7 @@ impl<'a> Inputs<'a> {
                 run.id
             ));
         }
+        self.folders.extend(files.is_empty().then(|| place.clone()));
         for file in files {
             self.progress.check()?;
             let within = file.strip_prefix(path).ok().filter(|rest| !rest.as_os_str().is_empty());

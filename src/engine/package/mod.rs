@@ -6,7 +6,6 @@ mod outputs;
 mod readme;
 mod script;
 
-use super::assertion::dataset::Dataset;
 use super::error::refuse;
 use super::export::{Export, TableName};
 use super::merge::{self, Source};
@@ -118,7 +117,7 @@ impl Package {
             let doubt = own.or(unknown_labels(&run, &request, first_label));
             steps.push(Step { run, request, models, doubt, is_uncertain: own.is_some() });
         }
-        spread_doubt(workspace, &mut steps)?;
+        spread_doubt(&mut steps);
         progress.advance(0.2);
         let outputs = outputs::write(workspace, &steps, &inputs, root, &progress.part(0.6))?;
 
@@ -188,27 +187,19 @@ fn unknown_labels(run: &Run, request: &Request, first_label: Option<i64>) -> Opt
 }
 
 /// What is made of a doubtful run's results is doubtful too.
-fn spread_doubt(workspace: &Workspace, steps: &mut [Step]) -> Result<()> {
-    let datasets = Dataset::all(workspace)?;
-    let subject = |run: &Run| {
-        let dataset = run.request["dataset"].as_str().or(run.request["train"]["dataset"].as_str());
-        dataset.filter(|name| datasets.iter().any(|it| it.name == *name)).map(String::from)
-    };
+fn spread_doubt(steps: &mut [Step]) {
     for at in 0..steps.len() {
         let (earlier, [step, ..]) = steps.split_at_mut(at) else { continue };
-        let request = &step.run.request;
+        let (request, dataset) = (&step.run.request, step.run.dataset());
         let set = request["set"].as_str().or(request["source"]["set"].as_str());
         let uses_answers = step.run.kind == "verify" || request["from"].is_string();
         let is_needed = |other: &Run| match &*other.kind {
             "generate" | "negatives" => set.is_some() && other.outcome["set"].as_str() == set,
-            "dataset" => {
-                subject(&step.run).is_some() && other.outcome["dataset"].as_str() == subject(&step.run).as_deref()
-            }
-            _ => uses_answers && subject(other) == subject(&step.run),
+            "dataset" => dataset.is_some() && other.outcome["dataset"].as_str() == dataset,
+            _ => uses_answers && other.dataset() == dataset,
         };
         if earlier.iter().any(|other| other.doubt.is_some() && is_needed(&other.run)) {
             step.doubt = step.doubt.or(Some("it rests on a run that may differ"));
         }
     }
-    Ok(())
 }

@@ -49,8 +49,7 @@ fn topic(step: &Step, steps: &[Step]) -> Topic {
         }
         Request::Dataset(_) | Request::DatasetImport(_) => {
             chosen.scope.dataset = named("dataset");
-            let name = &step.run.outcome["dataset"];
-            if has_doubt(&|it| [&it.run.request["dataset"], &it.run.request["train"]["dataset"]].contains(&name)) {
+            if has_doubt(&|it| it.run.dataset() == chosen.scope.dataset.as_deref()) {
                 doubtful = those(|it| it.is_scored() || it == Losses);
             }
             those(TableName::is_of_dataset)

@@ -17,6 +17,7 @@ use super::progress::Progress;
 use super::report::write_atomically;
 use super::run::{Request, shell_words};
 use super::shard::ranges;
+use super::store::runs::Run;
 use super::store::{Workspace, jobs_folder, to_json};
 use super::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -115,10 +116,9 @@ impl Job {
         self.write("merge.sh", &format!("#!/bin/sh\nexec {work} >>{folder}/merge.log 2>&1\n"))?;
         if let Request::Predict(request) = &self.request {
             let dataset = Dataset::find(workspace, request.dataset.as_deref())?;
-            let is_on_it = |named: &serde_json::Value| request.from.is_some() && named["dataset"] == dataset.name;
-            let source = Source::trusted(workspace)?
-                .without_labels()
-                .only(|run| run.id == dataset.run || is_on_it(&run.request) || is_on_it(&run.request["train"]));
+            let is_needed =
+                |run: &Run| run.id == dataset.run || request.from.is_some() && run.dataset() == Some(&dataset.name);
+            let source = Source::trusted(workspace)?.without_labels().only(is_needed);
             merge::merge(&Workspace::open(&self.folder.join(SEED))?, &[source], progress)?;
         }
         self.save()

@@ -64,7 +64,7 @@ impl Job {
         while is_in_use(&workspace) {
             if began.elapsed() > PATIENCE {
                 refuse!(
-                    "nothing was merged, since {} is open; close it, or after a crash run `doctor` on it",
+                    "nothing was merged, since {} is open; close it, or if nothing has it open, run `doctor` on it",
                     workspace.display()
                 );
             }

@@ -3,8 +3,13 @@
 pub mod labels;
 pub mod runs;
 
+mod beside;
+
+pub use beside::{is_in_use, is_workspace, jobs_folder, owner};
+
 use super::error::refuse;
 use super::{Error, Result};
+use beside::sidecar;
 use rusqlite::config::DbConfig;
 use rusqlite::types::Type;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior};
@@ -243,36 +248,6 @@ fn is_mid_rollback(path: &Path) -> bool {
 
 fn damaged(path: &Path, detail: &str) -> Error {
     Error::Input(format!("{} is damaged ({detail}) and was left untouched; restore it from a copy", path.display()))
-}
-
-/// A file beside the workspace, named as SQLite names its own.
-fn sidecar(workspace: &Path, suffix: &str) -> PathBuf {
-    let mut name = workspace.as_os_str().to_owned();
-    name.push(format!("-{suffix}"));
-    name.into()
-}
-
-/// By its header alone.
-pub fn is_workspace(path: &Path) -> bool {
-    let mut header = [0; 72];
-    let read = |mut file: std::fs::File| std::io::Read::read_exact(&mut file, &mut header);
-    path.is_file() && std::fs::File::open(path).and_then(read).is_ok() && header[68..] == APPLICATION_ID.to_be_bytes()
-}
-
-/// Whether a program on any host has it open, or crashed while it had.
-pub fn is_in_use(workspace: &Path) -> bool {
-    sidecar(workspace, "shm").exists()
-}
-
-/// Where the Slurm jobs of a workspace have a folder each.
-pub fn jobs_folder(workspace: &Path) -> PathBuf {
-    sidecar(workspace, "jobs")
-}
-
-/// The workspace itself or, for that of a job's shard, the one that the job is for.
-pub fn owner(workspace: &Path) -> &Path {
-    let jobs = workspace.ancestors().nth(2).and_then(Path::to_str);
-    jobs.and_then(|jobs| jobs.strip_suffix("-jobs")).map(Path::new).filter(|it| it.is_file()).unwrap_or(workspace)
 }
 
 /// Reads a column that holds JSON.

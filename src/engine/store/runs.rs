@@ -36,6 +36,13 @@ pub struct Run {
     pub labels: Option<i64>,
 }
 
+impl Run {
+    /// The name of the dataset that it works on.
+    pub fn dataset(&self) -> Option<&str> {
+        self.request["dataset"].as_str().or(self.request["train"]["dataset"].as_str())
+    }
+}
+
 /// A run in progress. It holds a lock on a file beside the workspace, which the system releases
 /// however the process ends; that is how others tell a live run from an interrupted one.
 pub struct ActiveRun {
