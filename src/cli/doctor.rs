@@ -12,8 +12,7 @@ use std::path::{Path, PathBuf};
 pub fn run(path: &Path, terminal: Terminal) -> Result<()> {
     let workspace = path.exists().then(|| Workspace::open(path)).transpose()?;
     workspace.iter().try_for_each(Workspace::check_fully)?;
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let has_display = !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    let has_display = super::has_display();
     let window = match (cfg!(feature = "gui"), has_display) {
         (false, _) => "not in this build",
         (true, false) => "built in, but there is no display; the commands work without one",

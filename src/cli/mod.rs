@@ -206,8 +206,17 @@ fn run(cli: Cli, terminal: Terminal) -> Result<()> {
     }
 }
 
+fn has_display() -> bool {
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set)
+}
+
 #[cfg(feature = "gui")]
 fn window(workspace: Option<PathBuf>, project: Option<PathBuf>) -> Result<()> {
+    anyhow::ensure!(
+        has_display(),
+        "cannot open a window, since there is no display; use the commands in `testloom --help`"
+    );
     crate::app::run(&workspace.unwrap_or_else(|| DEFAULT_WORKSPACE.into()), project)
 }
 

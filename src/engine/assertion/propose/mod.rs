@@ -1,4 +1,4 @@
-//! Assertions for the tests that have none, as a patch to review. See `docs/proposals.md`.
+//! Assertions for the tests that have none, as a patch to review. See `docs/verification.md`.
 
 mod literal;
 mod patch;
