@@ -24,6 +24,7 @@ const SHOWN: &[Column] = &[
     ("generator", Text), ("run", Integer), ("exact %", Real), ("compile %", Real), ("pass %", Real),
     ("vacuous %", Real), ("sound %", Real), ("kill %", Real), ("exact* %", Real), ("sound* %", Real),
     ("mutants", Integer), ("none", Integer), ("killed", Integer), ("killed*", Integer), ("developer", Integer),
+    ("repeat %", Real),
 ];
 
 #[derive(clap::Subcommand)]
@@ -161,8 +162,8 @@ impl Verify {
             }
             outcome.message += &format!(
                 "\n\n{}\n\nSound is passing and not vacuous. To kill is to kill a mutant that lives with no assertion. A star \
-                 marks the result\nof re-ranking, which puts the first sound candidate first. The last four columns count \
-                 the mutants killed.",
+                 marks the result\nof re-ranking, which puts the first sound candidate first. From none to developer, the \
+                 columns count the mutants killed.\nA repeat passes, and is the same as an earlier assertion of its test.",
                 aligned(&Table { columns: SHOWN, rows }, SHOWN.len())
             );
             Ok(outcome)

@@ -47,6 +47,12 @@ pub fn same(a: &str, b: &str) -> bool {
     words(a) == words(b)
 }
 
+/// Whether an assertion's tokens already stand in its test's prefix.
+pub fn repeats(prefix: &str, assertion: &str) -> bool {
+    let assertion = words(assertion);
+    !assertion.is_empty() && words(prefix).windows(assertion.len()).any(|earlier| earlier == assertion)
+}
+
 /// A prediction's key covers its triple and its tokens. So when two models write the same
 /// assertion, one label serves both.
 pub fn key(triple: &str, predicted: &str) -> String {
@@ -103,6 +109,15 @@ mod tests {
         assert_eq!(key("t", "f(a,b)"), key("t", "f(a, b)"));
         assert!(!same(r#"f("a b")"#, r#"f("a  b")"#));
         assert_ne!(key("t", "f(a)"), key("u", "f(a)"));
+    }
+
+    #[test]
+    fn a_repeat_is_of_whole_tokens_of_code() {
+        let prefix = r#"assertTrue(a.has( 1 )); /* assertNull(a); */ log("fail()"); <AssertPlaceHolder>;"#;
+        assert!(repeats(prefix, "assertTrue(a.has(1))"));
+        for other in ["assertTrue(a.has(2))", "True(a.has(1))", "assertNull(a)", "fail()", ""] {
+            assert!(!repeats(prefix, other), "{other}");
+        }
     }
 
     #[test]

@@ -22,7 +22,9 @@ const TABLES: [(&str, &str, Headings, &str); 3] = [
     ("Outcomes", "verification", &[
         ("generator", "Generator"), ("run", "Run"), ("exact_match", "Exact match %"), ("compiles", "Compile %"),
         ("passes", "Pass %"), ("vacuous", "Vacuous %"), ("sound", "Sound %"), ("kills", "Kill %"),
-    ], "Of the first candidates. Sound is passing and not vacuous. To kill is to kill a mutant that lives with no assertion."),
+        ("repeats", "Repeat %"), ("kills_unrepeated", "Kill, no repeat %"),
+    ], "Of the first candidates. Sound is passing and not vacuous. To kill is to kill a mutant that lives with no assertion. \
+        A repeat passes, and is the same as an earlier assertion of its test."),
     ("Re-ranking", "reranking", &[
         ("generator", "Generator"), ("sound", "Sound %"), ("reranked_sound", "Re-ranked %"), ("sound_gain", "Gain %"),
         ("exact_match", "Exact match %"), ("reranked_exact_match", "Exact re-ranked %"), ("exact_match_gain", "Exact gain %"),

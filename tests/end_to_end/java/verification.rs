@@ -80,6 +80,25 @@ fn candidates_compile_pass_kill_and_are_reranked() {
 }
 
 #[test]
+fn a_copy_of_an_earlier_assertion_is_counted_apart() {
+    const EARLIER: &str = "assertEquals(90, till.discount(100))";
+    let desk = shop();
+    answered(&desk, |assertion| match assertion {
+        "assertEquals(3, till.add(3))" => vec![assertion],
+        // It is a copy too, but fails, since the till has changed.
+        "assertEquals(7, till.add(4))" => vec!["assertEquals(3, till.add(3))"],
+        _ if assertion.starts_with("assertNotEquals") => vec![EARLIER],
+        _ => vec!["assertTrue(true)"],
+    });
+    let found = desk.json("assert verify --allow-build");
+    let shares = ["kills", "repeats", "kills_unrepeated"].map(|name| found["generators"][0][name].as_f64().unwrap());
+    assert_eq!(shares, [2.0 / 6.0, 1.0 / 6.0, 1.0 / 6.0], "{found}");
+    assert_eq!(column(&desk.table("answers --outcome repeats"), "predicted"), [EARLIER]);
+    assert_eq!(column(&desk.table("answers --outcome kills-unrepeated"), "expected"), ["assertEquals(3, till.add(3))"]);
+    assert_eq!(desk.table("trials").iter().filter(|row| row["repeats"] == "true").count(), 1);
+}
+
+#[test]
 fn a_test_that_asserts_nothing_gets_a_patch_that_applies_and_passes() {
     let desk = shop();
     let silent = "package shop;

@@ -14,7 +14,7 @@ pub const VERIFICATION: &[Column] = &[
     ("generator", Text), ("run", Integer), ("exact_match", Real), ("compiles", Real), ("passes", Real),
     ("vacuous", Real), ("sound", Real), ("kills", Real), ("reranked_exact_match", Real), ("reranked_sound", Real),
     ("mutants", Integer), ("killed_without", Integer), ("killed", Integer), ("killed_reranked", Integer),
-    ("killed_by_developer", Integer),
+    ("killed_by_developer", Integer), ("repeats", Real), ("kills_unrepeated", Real),
 ];
 
 #[rustfmt::skip]
@@ -28,7 +28,7 @@ pub const TRIALS: &[Column] = &[
     ("generator", Text), ("number", Integer), ("rank", Integer), ("predicted", Text), ("execution", Text),
     ("vacuous", Boolean), ("mutants", Integer), ("killed", Integer), ("killed_without", Integer),
     ("killed_by_developer", Integer), ("line_coverage", Real), ("branch_coverage", Real), ("isolated", Boolean),
-    ("detail", Text),
+    ("detail", Text), ("repeats", Boolean),
 ];
 
 /// A candidate as it ran.
@@ -39,6 +39,8 @@ pub struct Tried {
     pub vacuous: bool,
     /// It kills a mutant that the test does not kill without it.
     pub kills: bool,
+    /// It passes, and an earlier assertion of the test is the same.
+    pub repeats: bool,
 }
 
 impl Tried {
@@ -78,6 +80,8 @@ impl Attempt {
             Outcome::Vacuous => first.is_some_and(|it| it.passes() && it.vacuous),
             Outcome::Sound => first.is_some_and(Tried::is_sound),
             Outcome::Kills => first.is_some_and(|it| it.kills),
+            Outcome::Repeats => first.is_some_and(|it| it.repeats),
+            Outcome::KillsUnrepeated => first.is_some_and(|it| it.kills && !it.repeats),
             Outcome::RunAndExact => self.is_exact(),
             Outcome::RerankedExact => self.rank == Some(self.reranked() + 1),
             Outcome::RerankedSound => tried.iter().any(Tried::is_sound),
@@ -121,6 +125,8 @@ impl Selection {
             "vacuous" => Outcome::Vacuous,
             "sound" => Outcome::Sound,
             "kills" | "killed" => Outcome::Kills,
+            "repeats" => Outcome::Repeats,
+            "kills_unrepeated" => Outcome::KillsUnrepeated,
             "reranked_exact_match" => Outcome::RerankedExact,
             "reranked_sound" | "killed_reranked" => Outcome::RerankedSound,
             _ => Outcome::Run,
@@ -172,12 +178,16 @@ impl Evaluation {
     pub fn verification_table(&self) -> Table {
         let row = |it: &Scored| {
             let count = |column| self.count(&Selection::of_verified(it.name(), column));
-            let shares = VERIFICATION.iter().filter(|(_, kind)| *kind == Real).map(|(name, _)| {
-                share(count(name), count("run")).filter(|_| *name != "kills" || self.has_mutants()).into()
-            });
+            let of =
+                |name| share(count(name), count("run")).filter(|_| !name.starts_with("kills") || self.has_mutants());
             let Strength { mutants, without, first, reranked, developer } = self.strength(it);
-            [row![it.name(), count("run")], shares.collect(), row![mutants, without, first, reranked, developer]]
-                .concat()
+            #[rustfmt::skip]
+            let cells = row![
+                it.name(), count("run"), of("exact_match"), of("compiles"), of("passes"), of("vacuous"), of("sound"),
+                of("kills"), of("reranked_exact_match"), of("reranked_sound"), mutants, without, first, reranked,
+                developer, of("repeats"), of("kills_unrepeated"),
+            ];
+            cells
         };
         Table { columns: VERIFICATION, rows: self.verified().map(row).collect() }
     }
@@ -239,7 +249,7 @@ impl Evaluation {
                         scored.name(), number, rank, &candidate.text, <&str>::from(trial.outcome), it.vacuous,
                         site.mutants.len(), it.passes().then_some(trial.killed.len()), site.killed_without.len(),
                         site.killed_by_developer.len(), coverage.lines.share(), coverage.branches.share(),
-                        site.isolated, &trial.detail,
+                        site.isolated, &trial.detail, it.repeats,
                     ]);
                 }
             }

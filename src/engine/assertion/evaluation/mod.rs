@@ -29,7 +29,7 @@ use crate::engine::progress::Progress;
 use crate::engine::review::Judgement;
 use crate::engine::store::Workspace;
 use crate::engine::store::labels::{Kind, Label};
-use crate::engine::{Error, Result};
+use crate::engine::{Error, Result, runner};
 use execution::Tried;
 use metrics::{Scores, Tally};
 use rayon::prelude::*;
@@ -85,7 +85,9 @@ impl Attempt {
         let tried = case.usable_site().and_then(|site| {
             let tried = |text: &str| {
                 let trial = findings.trials.get(&(number, text::key(&case.example.key, text)))?.clone();
-                Some(Tried { vacuous: is_vacuous(text), kills: trial.killed.len() > site.killed_without.len(), trial })
+                let kills = trial.killed.len() > site.killed_without.len();
+                let repeats = trial.outcome == runner::Outcome::Passed && text::repeats(&case.example.prefix, text);
+                Some(Tried { vacuous: is_vacuous(text), kills, repeats, trial })
             };
             self.answer.candidates.iter().map(|candidate| tried(&candidate.text)).collect()
         });

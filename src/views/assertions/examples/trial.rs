@@ -26,6 +26,9 @@ pub fn candidate(ui: &mut Ui, site: &Site, tried: &Tried) {
     let (trial, killed) = (&tried.trial, strength(site, &tried.trial.killed));
     let (look, words) = match (tried.passes(), tried.vacuous) {
         (true, true) => ((Icon::CircleDashed, tokens(ui).unsure), format!("Passed, but is vacuous{killed}")),
+        (true, false) if tried.repeats => {
+            (output::look(ui, trial.outcome), format!("Passed, and repeats an earlier assertion{killed}"))
+        }
         (true, false) => (output::look(ui, trial.outcome), format!("Passed{killed}")),
         (false, _) => (output::look(ui, trial.outcome), heading_of(trial.outcome.into())),
     };
