@@ -6,7 +6,7 @@ use crate::engine::ability::analysis::{
 };
 use crate::engine::report::figure::{Drawing, Picture};
 use crate::engine::report::table::{Cell, Column, Format, Table, Type::*, row};
-use crate::engine::report::{count, listed, write_atomically};
+use crate::engine::report::{count, listed, save_apart};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -137,7 +137,7 @@ impl Args {
 impl Files {
     fn write(&self, observations: &Observations, study: &Study, outcome: &str) -> Result<()> {
         let draw = |(path, picture): &(PathBuf, Picture), drawing: &dyn Drawing| {
-            write_atomically(path, |out| picture.write(drawing, out))
+            save_apart(path, |out| picture.write(drawing, out))
         };
         if let Some(file) = &self.scatter {
             let models: Vec<_> = study.analyses.iter().map(|analysis| analysis.model.as_deref()).collect();
@@ -153,7 +153,7 @@ impl Files {
             (&self.warnings, study.warnings_table()),
         ] {
             if let Some((path, format)) = file {
-                write_atomically(path, |out| table.write(*format, false, out))?;
+                save_apart(path, |out| table.write(*format, false, out))?;
             }
         }
         Ok(())

@@ -90,6 +90,16 @@ fn what_cannot_be_read_is_refused_by_its_cause() {
 }
 
 #[test]
+fn no_table_or_figure_replaces_a_workspace() {
+    let desk = desk(CLEAN);
+    for (flag, name) in [("fits", "kept.csv"), ("heatmap", "kept.svg")] {
+        desk.ok(&format!("--workspace {name} mine --sample"));
+        desk.fails(&format!("{ANALYZE} --{flag} {name}"), "is a database");
+        assert_eq!(desk.json(&format!("--workspace {name} runs"))["runs"][0]["kind"], "mine");
+    }
+}
+
+#[test]
 fn several_models_give_tables_and_figures() {
     let rows = |model| CLEAN.lines().skip(1).map(|line| format!("{model},{line}\n")).collect::<String>();
     let desk = desk(&format!("model,{}\n{}{}", CLEAN.lines().next().unwrap(), rows("a"), rows("b")));

@@ -48,10 +48,15 @@ pub fn save<T>(workspace: &Path, path: &Path, write: impl FnOnce(&mut (dyn Write
     if matches!(suffix, Some(b"" | b"-wal" | b"-shm")) {
         refuse!("{} is the workspace itself; export to another file", path.display());
     }
+    save_apart(path, write)
+}
+
+/// Writes a file atomically, unless that would overwrite a database.
+pub fn save_apart<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
     let mut header = [0; 16];
-    let is_read = target.is_file() && File::open(&target).and_then(|mut it| it.read_exact(&mut header)).is_ok();
+    let is_read = path.is_file() && File::open(path).and_then(|mut it| it.read_exact(&mut header)).is_ok();
     if is_read && header == *b"SQLite format 3\0" {
-        refuse!("{} is a database, perhaps another workspace; export to another file", path.display());
+        refuse!("{} is a database, perhaps a workspace; export to another file", path.display());
     }
     write_atomically(path, write)
 }
