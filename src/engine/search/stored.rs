@@ -13,6 +13,16 @@ pub struct Stored {
     pub record: Record,
 }
 
+impl Stored {
+    /// A search that is unfinished, and that no run is writing, was stopped.
+    pub(super) fn read(id: i64, run: i64, mut record: Record, is_live: bool) -> Self {
+        if matches!(record.state, State::Searching | State::Finishing) && !is_live {
+            record.state = State::Stopped;
+        }
+        Self { id, run, record }
+    }
+}
+
 pub(super) fn begin(workspace: &Workspace, run: i64, record: &Record, source: &str) -> Result<i64> {
     workspace.write(|db| {
         let sql = "INSERT INTO searches (run, facts, source, suite) VALUES (?, ?, ?, '')";
@@ -39,12 +49,8 @@ pub fn searches(workspace: &Workspace, run: Option<i64>) -> Result<Vec<Stored>> 
     let sql = "SELECT id, run, facts, id = (SELECT max(id) FROM searches AS other WHERE other.run = searches.run)
                FROM searches WHERE ?1 IS NULL OR run = ?1 ORDER BY id";
     workspace.rows(sql, [run], |row| {
-        let mut stored = Stored { id: row.get(0)?, run: row.get(1)?, record: json(row, 2)? };
-        let is_live = row.get::<_, bool>(3)? && live.contains(&stored.run);
-        if matches!(stored.record.state, State::Searching | State::Finishing) && !is_live {
-            stored.record.state = State::Stopped;
-        }
-        Ok(stored)
+        let run = row.get(1)?;
+        Ok(Stored::read(row.get(0)?, run, json(row, 2)?, row.get(3)? && live.contains(&run)))
     })
 }
 

@@ -1,7 +1,6 @@
 //! All the searches of a workspace, kept up to date by reading only those that can have changed.
 
 use crate::engine::Result;
-use crate::engine::search::record::{Record, State};
 use crate::engine::search::stored::Stored;
 use crate::engine::store::runs::Status;
 use crate::engine::store::{Workspace, json};
@@ -33,11 +32,8 @@ impl Library {
                 continue;
             }
             let sql = "SELECT facts FROM searches WHERE id = ?";
-            let mut record: Record = workspace.db().query_row(sql, [id], |row| json(row, 0))?;
-            if matches!(record.state, State::Searching | State::Finishing) && !open.contains(&id) {
-                record.state = State::Stopped;
-            }
-            searches.push(Stored { id, run, record }.into());
+            let record = workspace.db().query_row(sql, [id], |row| json(row, 0))?;
+            searches.push(Stored::read(id, run, record, open.contains(&id)).into());
             has_read = true;
         }
         *self = Self { searches, open };
