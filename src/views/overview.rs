@@ -2,7 +2,7 @@
 
 use super::widgets::button::Button;
 use super::widgets::page::{area, export, heading, page, tile};
-use super::widgets::table::{ROW_HEIGHT, TableView};
+use super::widgets::table::{Headings, ROW_HEIGHT, TableView};
 use super::widgets::{self, bar, card, chart, muted, rows, segments};
 use crate::app::action::{Action, Open};
 use crate::app::session::{Lists, Report, Snapshot};
@@ -17,6 +17,11 @@ use std::sync::Arc;
 
 const CHART_HEIGHT: f32 = 216.0;
 const OPENS: &str = "Click to open the triples";
+#[rustfmt::skip]
+const PRECISION: Headings = &[
+    ("rule", "Rule"), ("precision", "Precision %"), ("correct", "Correct"), ("incorrect", "Incorrect"),
+    ("undecided", "Undecided"),
+];
 
 pub struct Overview {
     /// Whether precision counts everyone's verdicts, or the user's alone.
@@ -32,7 +37,7 @@ impl Default for Overview {
     fn default() -> Self {
         let lists =
             [TableView::hiding(&["inputs"]), TableView::hiding(&["test_file", "test_line"]), TableView::default()];
-        let (precision, pairs) = Default::default();
+        let (precision, pairs) = (TableView::showing(PRECISION), TableView::default());
         Self { everyone: false, precision_as_table: false, precision, pairs, list: 0, lists }
     }
 }

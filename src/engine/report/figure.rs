@@ -15,7 +15,7 @@ pub struct Figure {
     pub title: &'static str,
     pub category_title: &'static str,
     pub value_title: &'static str,
-    /// The values are fractions, and their axis runs from 0 to 1.
+    /// The values are fractions, and are written as percentages from 0 to 100.
     pub fractions: bool,
     pub bars: Vec<Bar>,
     /// The numbers behind the picture.
@@ -79,7 +79,7 @@ impl Figure {
     }
 
     pub fn format_value(&self, value: f64) -> String {
-        if self.fractions { format!("{value:.2}") } else { super::grouped(value as usize) }
+        if self.fractions { format!("{:.1}%", 100.0 * value) } else { super::grouped(value as usize) }
     }
 }
 

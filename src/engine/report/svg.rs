@@ -84,7 +84,7 @@ pub(super) fn dot(x: f64, y: f64, radius: f64, colour: &str) -> String {
 /// Ticks are round numbers, so they are written short.
 fn tick_label(figure: &Figure, value: f64) -> String {
     match value {
-        _ if figure.fractions => format!("{value:.1}"),
+        _ if figure.fractions => format!("{:.0}%", 100.0 * value),
         1e6.. => format!("{}M", value / 1e6),
         1e3.. if figure.axis().1 >= 1e3 => format!("{}k", value / 1e3),
         _ => figure.format_value(value),

@@ -18,7 +18,7 @@ pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32, opens: &str) -> Op
     let category = move |mark: GridMark, _: &_| bar_at(mark.value).map_or(String::new(), |bar| bar.label.clone());
     let value = move |mark: GridMark, _: &_| match mark.value {
         value if value < 0.0 || value > end * 1.0001 || (!figure.fractions && value.fract() != 0.0) => String::new(),
-        value => figure.format_value(value),
+        value => figure.format_value(value).replace(".0%", "%"),
     };
     let marks = |_| (0..figure.bars.len()).map(|at| GridMark { value: -(at as f64), step_size: 100.0 }).collect();
     let ticks = move |input: egui_plot::GridInput| {
@@ -66,7 +66,8 @@ pub fn bars<'f>(ui: &mut Ui, figure: &'f Figure, height: f32, opens: &str) -> Op
 
     let keyed = plot::keyed(ui, &shown.response, figure.title, figure.bars.len());
     let bar = shown.inner.or(keyed.map(|at| &figure.bars[at]))?;
-    let interval = bar.interval.map_or(String::new(), |(low, high)| format!(" ({low:.2} to {high:.2})"));
+    let range = |(low, high)| format!(" ({} to {})", figure.format_value(low), figure.format_value(high));
+    let interval = bar.interval.map_or(String::new(), range);
     let hint = format!("{}: {}{interval}\n{opens}", bar.label, figure.format_value(bar.value));
     plot::offer(shown.response, hint).then_some(bar)
 }
