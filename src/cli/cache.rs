@@ -35,7 +35,7 @@ pub enum Cache {
     ReplayServer(super::cache_server::ReplayServer),
     /// Show a set's replays side by side
     Report(Report),
-    /// Find the lowest threshold that keeps wrong hits under a limit, with 95% confidence
+    /// Find the lowest threshold that keeps incorrect hits under a limit, with 95% confidence
     Calibrate(Box<Calibrate>),
 }
 
@@ -212,7 +212,7 @@ impl Report {
 pub struct Calibrate {
     #[command(flatten)]
     queries: QueryFlags,
-    /// The largest share of hits that may be wrong, such as 0.05
+    /// The largest share of hits that may be incorrect, such as 0.05
     #[arg(long, value_name = "E")]
     max_error: f64,
     /// Calibrate this replay's strategy [default: that of the flags, or of the newest replay]

@@ -47,7 +47,7 @@ pub struct CacheFlags {
     /// For the spread, replay in so many other orders, drawn by --seed [default: up to 20]
     #[arg(long, value_name = "N")]
     orders: Option<usize>,
-    /// Only the hits that calibrating to this limit on wrong hits wants labelled, in that order
+    /// Only the hits that calibrating to this limit on incorrect hits wants labelled, in that order
     #[arg(long, value_name = "E")]
     queue: Option<f64>,
 }

@@ -46,7 +46,7 @@ pub struct Need {
 
 pub fn check_limit(max_error: f64) -> Result<()> {
     if !(max_error > 0.0 && max_error < 1.0) {
-        refuse!("the limit on wrong hits is a fraction above 0 and below 1, such as 0.05");
+        refuse!("the limit on incorrect hits is a fraction above 0 and below 1, such as 0.05");
     }
     Ok(())
 }
@@ -125,13 +125,13 @@ impl Calibration {
         let percent = |share: f64| format!("{}%", (share * 1e4).round() / 100.0);
         match &self.safe {
             Some(Safe { threshold, counts, evidence, bound, .. }) => format!(
-                "Use {threshold}. With 95% confidence, at most {} of its hits are wrong: {} of the {} tested were. It answers {} of the queries.",
+                "Use {threshold}. With 95% confidence, at most {} of its hits are incorrect: {} of the {} tested were. It answers {} of the queries.",
                 percent(*bound),
                 grouped(evidence.errors),
                 grouped(evidence.seen),
                 percent(counts.hit_rate().unwrap_or(0.0))
             ),
-            None => format!("No threshold is shown to keep wrong hits under {}.", percent(self.max_error)),
+            None => format!("No threshold is shown to keep incorrect hits under {}.", percent(self.max_error)),
         }
     }
 

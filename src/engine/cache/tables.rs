@@ -135,8 +135,8 @@ pub fn rates_chart(levels: &[Level]) -> Chart {
         Series { name: name.into(), marks: false, points: levels.iter().map(point).collect() }
     };
     let series =
-        vec![series("Queries that hit", Counts::hit_rate), series("Hits that are wrong", Counts::wrong_hit_rate)];
-    let (title, x_title, y_title) = ("Hits and wrong hits by threshold".into(), "Threshold".into(), "Share".into());
+        vec![series("Queries that hit", Counts::hit_rate), series("Hits that are incorrect", Counts::wrong_hit_rate)];
+    let (title, x_title, y_title) = ("Hits and incorrect hits by threshold".into(), "Threshold".into(), "Share".into());
     Chart { title, x_title, y_title, fractions: true, series, data: thresholds(levels), ..Chart::default() }
 }
 
@@ -150,7 +150,7 @@ pub fn trade_off_chart(levels: &[Level]) -> (Chart, Vec<usize>) {
     points.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
     let (points, places) = points.into_iter().unzip();
     let (title, x_title, y_title) =
-        ("Wrong hits against hits".into(), "Queries that hit, %".into(), "Hits that are wrong".into());
+        ("Incorrect hits against hits".into(), "Queries that hit, %".into(), "Hits that are incorrect".into());
     let series = vec![Series { name: "Thresholds".into(), marks: true, points }];
     (Chart { title, x_title, y_title, fractions: true, series, data: thresholds(levels), ..Chart::default() }, places)
 }

@@ -21,10 +21,10 @@ pub fn ui(ui: &mut Ui, calibrated: &Calibrated, limit: &mut f64, level: usize, a
     bar(ui, heading("Calibrate"), |ui| {
         let mut percent = 100.0 * *limit;
         let field = DragValue::new(&mut percent).range(0.1..=50.0).speed(0.1).max_decimals(1).suffix("%");
-        if ui.add(field.update_while_editing(false)).accessible_name("Limit on wrong hits").changed() {
+        if ui.add(field.update_while_editing(false)).accessible_name("Limit on incorrect hits").changed() {
             *limit = (10.0 * percent).round() / 1000.0;
         }
-        ui.label(muted(ui, "Keep wrong hits under"));
+        ui.label(muted(ui, "Keep incorrect hits under"));
     });
     ui.spacing_mut().item_spacing = vec2(8.0, 8.0);
     ui.horizontal_top(|ui| {
@@ -59,7 +59,7 @@ pub fn inversion(ui: &mut Ui, (places, table): &([usize; 2], Table), actions: &m
     const NAME: &str = "No threshold separates these";
     let name = |ui: &mut Ui| {
         heading(NAME)(ui);
-        ui.label(caption(ui, "Any threshold that refuses this wrong hit also refuses this correct one."));
+        ui.label(caption(ui, "Any threshold that refuses this incorrect hit also refuses this correct one."));
     };
     ui.spacing_mut().item_spacing.y = 4.0;
     bar(ui, name, |ui| {
@@ -69,7 +69,7 @@ pub fn inversion(ui: &mut Ui, (places, table): &([usize; 2], Table), actions: &m
     });
     ui.columns(2, |sides| {
         for (at, (outcome, name)) in
-            [(Outcome::IncorrectHit, "Wrong"), (Outcome::CorrectHit, "Correct")].into_iter().enumerate()
+            [(Outcome::IncorrectHit, "Incorrect"), (Outcome::CorrectHit, "Correct")].into_iter().enumerate()
         {
             let (row, (symbol, color, _)) = (Row(table, at), hits::look(&sides[at], outcome));
             sides[at].vertical(|ui| {

@@ -119,7 +119,7 @@ fn reason(outcome: Outcome, verdict: Option<Verdict>) -> &'static str {
         (_, Some(Verdict::Correct | Verdict::Incorrect)) => "by your verdict",
         (Outcome::CorrectHit, _) => "both are in one group",
         (Outcome::IncorrectHit, _) => "they are in different groups",
-        (Outcome::UnjudgedHit, Some(_)) => "a calibration counts an unsure hit as wrong",
+        (Outcome::UnjudgedHit, Some(_)) => "a calibration counts an unsure hit as incorrect",
         (Outcome::UnjudgedHit, None) => "no group decides it, so it awaits a verdict",
         (Outcome::CorrectMiss, _) => "nothing of its group was cached",
         (Outcome::IncorrectMiss, _) => "the cache held a query of its group",

@@ -15,7 +15,7 @@ use egui::Ui;
 /// A table has one of the first two columns. The last two are left out unless some query has no group.
 #[rustfmt::skip]
 const COUNTS: Headings = &[
-    ("replay", "Replay"), ("kind", "Kind"), ("hit_rate", "Hits %"), ("wrong_hit_rate", "Wrong hits %"),
+    ("replay", "Replay"), ("kind", "Kind"), ("hit_rate", "Hits %"), ("wrong_hit_rate", "Incorrect hits %"),
     ("correct_hits", "Correct hits"), ("incorrect_hits", "Incorrect hits"), ("correct_misses", "Correct misses"),
     ("incorrect_misses", "Incorrect misses"), ("unjudged_hits", "Unjudged hits"), ("unjudged_misses", "Unjudged misses"),
 ];
@@ -60,8 +60,10 @@ impl Replays {
                     0 => String::new(),
                     cut => format!(" It cut {cut} of the queries at the encoder's limit."),
                 };
-                let note =
-                    format!("{} is {}.{cut} Wrong hits have a 95% interval.", replay.name, replay.facts.description);
+                let note = format!(
+                    "{} is {}.{cut} Incorrect hits have a 95% interval.",
+                    replay.name, replay.facts.description
+                );
                 ui.label(caption(ui, note));
             });
             if here.kinds.categories.len() > 1 {

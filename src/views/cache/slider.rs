@@ -82,7 +82,8 @@ pub fn strip(
             }
         }
     };
-    let rates = [(counts.hit_rate(), "of the queries hit"), (counts.wrong_hit_rate(), "of the judged hits are wrong")];
+    let rates =
+        [(counts.hit_rate(), "of the queries hit"), (counts.wrong_hit_rate(), "of the judged hits are incorrect")];
     let rates: Vec<_> =
         rates.into_iter().filter_map(|(rate, what)| Some(format!("{} {what}", percent(rate?)))).collect();
     screen::strip(ui, "slider", |ui| bar(ui, left, |ui| _ = ui.label(muted(ui, rates.join("  ·  ")))));

@@ -38,7 +38,7 @@ const LANDMARKS: &[&str] = &[
     "Export assert types", "Mark suggestion 1 unsure", "Layer 1, head 4", "Exact match by type", "Copy the hash",
     "How far the answers get", "Copy the command", "Export lines", "Export test results", "Copy the patch",
     "Coverage over time", "Next hint", "Copy the tests", "Median coverage by subject", "Export hits", "Export replays",
-    "Limit on wrong hits", "Export the grid", "Causes of failure", "System prompt", "Its attempts", "All its attempts",
+    "Limit on incorrect hits", "Export the grid", "Causes of failure", "System prompt", "Its attempts", "All its attempts",
     "Export coefficients", "Export methods", "Run again", "Use this endpoint", "Class path", "Import path",
     "generations make a plateau", "weight decay", "Restore this one", "Build and run",
 ];

@@ -50,7 +50,7 @@ pub struct AtThreshold {
     pub histogram: Histogram,
     pub kinds: Chart,
     pub kinds_table: Arc<Table>,
-    /// A wrong hit and a correct one that scores no higher: their places, and their rows.
+    /// An incorrect hit and a correct one that scores no higher: their places, and their rows.
     pub inversion: Option<([usize; 2], Table)>,
 }
 
