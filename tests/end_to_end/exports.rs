@@ -150,7 +150,7 @@ fn figures_are_written_in_three_formats() {
         desk.ok(&format!("figure precision -o {file}"));
         assert!(first.starts_with(start) && first == desk.bytes(file), "{file}");
     }
-    assert!(desk.read("p.svg").contains(">all (n = 4)<") && desk.read("p.svg").contains(">0.75 [0.30, 0.95]<"));
+    assert!(desk.read("p.svg").contains(">all (n = 4)<") && desk.read("p.svg").contains(">75.0% [30.1%, 95.4%]<"));
     desk.ok("figure assert-types -o types.svg");
     assert!(desk.read("types.svg").contains(">assertNotEquals<"));
 }
