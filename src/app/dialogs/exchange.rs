@@ -1,28 +1,25 @@
 //! Bringing other workspaces in, and sending this one out.
 
+use super::paths::Paths;
 use super::{Chrome, Form, Reply, row};
 use crate::app::action::Action;
 use crate::app::work::Work;
 use crate::engine::package;
 use crate::engine::run::{command_line, switch};
-use crate::views::widgets::button::Button;
 use crate::views::widgets::caption;
 use crate::views::widgets::path_field::{PathField, Pick};
 use egui::Ui;
-use lucide_icons::Icon;
 use std::path::{Path, PathBuf};
 
 pub struct Merge {
     workspace: PathBuf,
-    files: Vec<PathField>,
+    files: Paths,
     labels_only: bool,
 }
 
 impl Merge {
     pub fn new(workspace: &Path, files: &[PathBuf]) -> Self {
-        let mut files: Vec<_> = files.iter().map(|file| PathField::of(file)).collect();
-        files.resize_with(files.len().max(1), PathField::default);
-        Self { workspace: workspace.into(), files, labels_only: false }
+        Self { workspace: workspace.into(), files: Paths::of(files), labels_only: false }
     }
 }
 
@@ -34,17 +31,10 @@ impl Form for Merge {
             "Adds other labellers' files, or joins shards. The files are only read.",
         );
         row(ui, "File", |ui| {
-            egui::ScrollArea::vertical().max_height(170.0).show(ui, |ui| {
-                for file in &mut self.files {
-                    chrome.focus(&file.ui(ui, "File", "Such as second.db", Pick::File));
-                }
-            });
-            if ui.add(Button::new("Another file").icon(Icon::Plus).quiet()).clicked() {
-                self.files.push(PathField::default());
-            }
+            self.files.ui(ui, chrome, "File", "Such as second.db", Pick::File);
             ui.checkbox(&mut self.labels_only, "Take only their labels");
         });
-        let files: Vec<_> = self.files.iter().filter_map(PathField::path).collect();
+        let files = self.files.given();
         let names = files.iter().map(|file| file.to_string_lossy().into()).collect();
         let arguments = [vec!["merge".into()], names, switch("labels-only", self.labels_only)].concat();
         let action = (!files.is_empty()).then_some(Action::Start(Work::Merge(files, self.labels_only)));

@@ -1,4 +1,5 @@
 use super::java::language_of;
+use super::paths::Paths;
 use super::{Chrome, Form, Reply, row};
 use crate::app::action::{Action, CoverageAction};
 use crate::app::work::Work;
@@ -6,7 +7,7 @@ use crate::engine::mining::{MineRequest, Preset};
 use crate::engine::run::Request;
 use crate::engine::search::record::Language;
 use crate::views::widgets::button::Button;
-use crate::views::widgets::path_field::{PathField, Pick};
+use crate::views::widgets::path_field::Pick;
 use crate::views::widgets::{caption, segments};
 use egui::Ui;
 use lucide_icons::Icon;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub struct Mine {
     workspace: PathBuf,
-    folders: Vec<PathField>,
+    folders: Paths,
     preset: Preset,
     /// The first folder, and whether it is Python.
     looked_at: (Option<PathBuf>, bool),
@@ -22,9 +23,12 @@ pub struct Mine {
 
 impl Mine {
     pub fn new(workspace: &Path, folders: &[PathBuf]) -> Self {
-        let mut folders: Vec<_> = folders.iter().map(|folder| PathField::of(folder)).collect();
-        folders.resize_with(folders.len().max(1), PathField::default);
-        Self { workspace: workspace.into(), folders, preset: Preset::Default, looked_at: (None, false) }
+        Self {
+            workspace: workspace.into(),
+            folders: Paths::of(folders),
+            preset: Preset::Default,
+            looked_at: (None, false),
+        }
     }
 }
 
@@ -32,16 +36,9 @@ impl Form for Mine {
     fn ui(&mut self, ui: &mut Ui, chrome: &mut Chrome) -> Option<Reply> {
         chrome.heading(ui, "Mine a folder", "One Java project, or a folder of many. Nothing in it is built or run.");
         row(ui, "Folder", |ui| {
-            egui::ScrollArea::vertical().max_height(170.0).show(ui, |ui| {
-                for folder in &mut self.folders {
-                    chrome.focus(&folder.ui(ui, "Folder", "Type a path, or drop a folder here", Pick::Folder));
-                }
-            });
-            if ui.add(Button::new("Another folder").icon(Icon::Plus).quiet()).clicked() {
-                self.folders.push(PathField::default());
-            }
+            self.folders.ui(ui, chrome, "Folder", "Type a path, or drop a folder here", Pick::Folder)
         });
-        let first = self.folders[0].path();
+        let first = self.folders.first();
         if self.looked_at.0 != first {
             self.looked_at = (first.clone(), first.as_deref().and_then(language_of) == Some(Language::Python));
         }
@@ -62,7 +59,7 @@ impl Form for Mine {
             };
             ui.label(caption(ui, method));
         });
-        let folders: Vec<_> = self.folders.iter().filter_map(PathField::path).collect();
+        let folders = self.folders.given();
         let ready = !folders.is_empty();
         let request = Request::Mine(MineRequest { folders, preset: self.preset, ..MineRequest::default() });
         let command = request.command(&self.workspace);

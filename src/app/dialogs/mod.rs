@@ -19,6 +19,7 @@ pub mod suggest;
 pub mod train;
 pub mod workspace;
 
+mod paths;
 mod prompts;
 
 use super::action::Action;
