@@ -127,11 +127,11 @@ impl Job {
     /// The merge follows these shards and the arrays that are still `at_work`, however they end. It then refuses, if it
     /// must, and does not wait in the queue for ever.
     fn send(&mut self, shards: &[usize], mut at_work: Vec<u64>) -> Result<()> {
-        let name = format!("testloom-{}", self.number);
+        let [of_shards, of_merge] = self.names();
         if !shards.is_empty() {
             let id = scheduler::submit(
                 &self.folder,
-                &name,
+                &of_shards,
                 ["shard.sh", "shard-%a.log"],
                 self.resources.of_array(&ranges(shards)),
             )?;
@@ -142,7 +142,7 @@ impl Job {
         let after: String = at_work.iter().map(|id| format!(":{id}")).collect();
         let mut flags = self.resources.of_merge();
         flags.extend((!after.is_empty()).then(|| format!("--dependency=afterany{after}")));
-        match scheduler::submit(&self.folder, &format!("{name}-merge"), ["merge.sh", "merge.log"], flags) {
+        match scheduler::submit(&self.folder, &of_merge, ["merge.sh", "merge.log"], flags) {
             Ok(id) => self.merges.push(id),
             Err(error) => refuse!(
                 "the merge of job {} was not submitted, though its shards were; `testloom slurm resubmit` tries again, and \
@@ -151,6 +151,15 @@ impl Job {
             ),
         }
         self.save()
+    }
+
+    /// What Slurm calls the array, and the merge.
+    fn names(&self) -> [String; 2] {
+        ["", "-merge"].map(|ending| format!("testloom-{}{ending}", self.number))
+    }
+
+    fn file(&self, shard: Option<usize>, extension: &str) -> PathBuf {
+        self.folder.join(stem(shard)).with_extension(extension)
     }
 
     fn save(&self) -> Result<()> {

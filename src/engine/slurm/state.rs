@@ -1,7 +1,7 @@
 //! How far a job has come. It needs no accounting database: what has left the queue without its marker has failed.
 
+use super::Job;
 use super::scheduler::{self, Queued};
-use super::{Job, stem};
 use crate::engine::Result;
 use serde::Serialize;
 use strum::{Display, VariantArray};
@@ -41,8 +41,7 @@ impl State {
 impl Job {
     pub fn state(&self) -> Result<State> {
         // The queue comes before the markers, so that a task which ends between the two is not taken for failed.
-        let name = format!("testloom-{}", self.number);
-        let queue = scheduler::queued(&[format!("{name}-merge"), name])?;
+        let queue = scheduler::queued(&self.names())?;
         let live = |ids: &[u64]| ids.iter().copied().filter(|id| queue.iter().any(|it| it.id == *id)).collect();
         let ours = queue.iter().filter(|it| self.arrays.contains(&it.id));
         let tasks: rustc_hash::FxHashMap<_, _> = ours.map(|it| (it.index, it)).collect();
@@ -53,7 +52,7 @@ impl Job {
 
     fn task(&self, shard: Option<usize>, queued: Option<&Queued>) -> Task {
         let read = |extension: &str| {
-            let bytes = std::fs::read(self.folder.join(stem(shard)).with_extension(extension)).ok()?;
+            let bytes = std::fs::read(self.file(shard, extension)).ok()?;
             Some(String::from_utf8_lossy(&bytes).trim().to_owned())
         };
         let (stage, detail) = match (read("done"), queued) {

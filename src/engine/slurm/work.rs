@@ -12,7 +12,7 @@ use crate::engine::store::{Workspace, is_in_use, iso_time, now};
 use crate::engine::{Error, Result};
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// A log is appended to, and this starts each try's part of it.
@@ -24,10 +24,6 @@ const PATIENCE: Duration = Duration::from_secs(60);
 impl Job {
     pub fn opening_line() -> String {
         format!("{BEGINS}{}", iso_time(now()))
-    }
-
-    fn file(&self, shard: Option<usize>, extension: &str) -> PathBuf {
-        self.folder.join(stem(shard)).with_extension(extension)
     }
 
     pub fn run_shard(&self, index: usize, progress: &Progress) -> Result<Outcome> {
@@ -56,6 +52,7 @@ impl Job {
         if !missing.is_empty() {
             refuse!("nothing was merged, since {} did not finish", shard::named(&missing));
         }
+        // Every file is checked before one is refused, so that a single `resubmit` takes all the damaged ones.
         let sources =
             (0..self.shards).map(|index| progress.check().map(|()| self.checked(index))).collect::<Result<Vec<_>>>()?;
         let sources = sources.into_iter().collect::<Result<Vec<_>>>()?;
