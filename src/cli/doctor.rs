@@ -35,7 +35,7 @@ pub fn run(path: &Path, terminal: Terminal) -> Result<()> {
         "version": version, "window": cfg!(feature = "gui"), "display": has_display, "threads": threads,
         "workspace": path.to_string_lossy(), "workspace_format": workspace.map(|workspace| workspace.format()),
         "device": device, "gpu": !comparisons.is_empty(), "gpu_check": comparisons, "java": java,
-    "python": python,
+        "python": python,
     });
     let text = format!(
         "testloom   {version}\nwindow     {window}\nthreads    {threads}\nworkspace  {}: {state}\n\

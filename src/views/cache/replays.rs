@@ -6,7 +6,6 @@ use super::slider::Slider;
 use crate::app::action::{Action, CacheAction, CacheTab};
 use crate::app::loader::cache::{AtThreshold, Listed, Loaded};
 use crate::engine::cache::judge::Outcome;
-
 use crate::views::widgets::page::{area, export, heading, page};
 use crate::views::widgets::table::{Headings, TableView};
 use crate::views::widgets::{bar, caption, card, series};
