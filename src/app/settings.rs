@@ -1,8 +1,8 @@
 //! What the window remembers between launches, in a small JSON file of the user's own.
 
+use crate::engine::Result;
 use crate::engine::assertion::suggest::SuggestRequest;
-use crate::engine::report::write_atomically;
-use crate::engine::{Error, Result};
+use crate::engine::report::write_with_folders;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -52,8 +52,7 @@ impl Settings {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::at(path))?;
-        write_atomically(path, |out| Ok(serde_json::to_writer_pretty(out, self).map_err(std::io::Error::from)?))
+        write_with_folders(path, |out| Ok(serde_json::to_writer_pretty(out, self).map_err(std::io::Error::from)?))
     }
 
     pub fn remember(&mut self, workspace: &Path) {

@@ -30,7 +30,7 @@ pub use desktop::DesktopEntry;
 mod desktop {
     use super::{Result, Terminal, json};
     use crate::engine::Error;
-    use crate::engine::report::write_atomically;
+    use crate::engine::report::write_with_folders;
     use anyhow::Context;
 
     #[derive(clap::Args)]
@@ -64,8 +64,7 @@ mod desktop {
             ];
             for (path, text) in &files {
                 if !self.remove {
-                    path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::at(path))?;
-                    write_atomically(path, |out| Ok(out.write_all(text.as_bytes())?))?;
+                    write_with_folders(path, |out| Ok(out.write_all(text.as_bytes())?))?;
                 } else if path.exists() {
                     std::fs::remove_file(path).map_err(Error::at(path))?;
                 }

@@ -12,7 +12,7 @@ use super::merge::{self, Source};
 use super::progress::Progress;
 use super::provenance::Used;
 use super::report::table::{Column, Format, Table, Type::*, row};
-use super::report::{DRAFT_PREFIX, count, write_atomically};
+use super::report::{DRAFT_PREFIX, count, write_with_folders};
 use super::run::{Request, switch};
 use super::store::runs::Run;
 use super::store::{Workspace, json};
@@ -147,9 +147,7 @@ impl Package {
 }
 
 fn save<T>(root: &Path, name: &str, write: impl FnOnce(&mut (dyn std::io::Write + Send)) -> Result<T>) -> Result<T> {
-    let path = root.join(name);
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(&path))?;
-    write_atomically(&path, write)
+    write_with_folders(&root.join(name), write)
 }
 
 fn models(workspace: &Workspace, run: &Run) -> Result<Vec<Used>> {

@@ -41,6 +41,12 @@ pub fn write_atomically<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Sen
     Ok(result)
 }
 
+/// Writes a file atomically, after making the folders that it lacks.
+pub fn write_with_folders<T>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::at(path))?;
+    write_atomically(path, write)
+}
+
 /// Writes a file atomically, unless that would overwrite a workspace or this one's log.
 pub fn save<T>(workspace: &Path, path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
     let target = std::fs::canonicalize(path).unwrap_or_default();

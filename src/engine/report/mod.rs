@@ -17,7 +17,7 @@ mod latex;
 mod parquet;
 mod svg;
 
-pub use atomic::{DRAFT_PREFIX, save, save_apart, write_atomically};
+pub use atomic::{DRAFT_PREFIX, save, save_apart, write_atomically, write_with_folders};
 
 /// A whole number with commas between its thousands.
 pub fn grouped(number: usize) -> String {

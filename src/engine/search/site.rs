@@ -10,7 +10,7 @@ use super::record::{Exchange, Export, Record, State};
 use super::stored;
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
-use crate::engine::report::write_atomically;
+use crate::engine::report::write_with_folders;
 use crate::engine::runner::protocol::Line;
 use crate::engine::store::Workspace;
 use crate::engine::{Error, Result};
@@ -63,8 +63,7 @@ pub fn search(
         (text, None) => text.map(|_| String::new())?,
         (text, Some(export)) => {
             let text = text?;
-            path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::at(&path))?;
-            write_atomically(&path, |out| Ok(out.write_all(text.as_bytes())?))?;
+            write_with_folders(&path, |out| Ok(out.write_all(text.as_bytes())?))?;
             export.path = path.to_string_lossy().into();
             text
         }

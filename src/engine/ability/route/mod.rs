@@ -15,7 +15,7 @@ use super::router::Target;
 use super::subject::{Chosen, Subjects};
 use crate::engine::error::refuse;
 use crate::engine::progress::Progress;
-use crate::engine::report::{count, grouped, write_atomically};
+use crate::engine::report::{count, grouped, write_with_folders};
 use crate::engine::run::{Outcome, flag};
 use crate::engine::store::Workspace;
 use crate::engine::{Error, Result};
@@ -191,8 +191,7 @@ fn keep_if_best(route: &mut Route, arm: &str, replies: &[Reply], file: &std::pat
     route.attempts += 1;
     match replies.iter().rfind(|(pass, _)| pass.passed()) {
         Some((pass, transcript)) if pass.coverage() > route.coverage => {
-            std::fs::create_dir_all(file.parent().unwrap_or(file)).map_err(Error::at(file))?;
-            write_atomically(file, |out| Ok(write!(out, "{MARK}{}", transcript.suite)?))?;
+            write_with_folders(file, |out| Ok(write!(out, "{MARK}{}", transcript.suite)?))?;
             (route.ending, route.coverage) = (pass.ending, pass.coverage());
             (route.arm, route.file) = (Some(arm.into()), Some(file.to_string_lossy().into()));
         }
